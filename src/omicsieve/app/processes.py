@@ -16,7 +16,7 @@ def start(
     folder: Path,
     environment: Mapping[str, str] | None = None,
     **streams: Any,
-) -> "subprocess.Popen[bytes]":
+) -> subprocess.Popen[bytes]:
     """Run a module of this Python in a process group of its own. -P imports nothing from there."""
     return subprocess.Popen(
         [sys.executable, "-P", "-X", "utf8", "-m", module, *arguments],

@@ -75,7 +75,7 @@ class Runner:
         threading.Thread(target=self._await, args=self._current, daemon=True).start()
         mark_owner(folder / "process", process.pid)
 
-    def _await(self, run: Run, process: "subprocess.Popen[bytes]") -> None:
+    def _await(self, run: Run, process: subprocess.Popen[bytes]) -> None:
         code, folder = process.wait(), self._runs.folder(run.number)
         with self._lock:
             if self._current != (run, process):

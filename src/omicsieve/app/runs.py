@@ -5,7 +5,7 @@ import shlex
 import shutil
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -19,10 +19,9 @@ FORMAT_VERSION = 1
 _MAX_BYTES = 64 << 20
 
 State = Literal["waiting", "running", "done", "failed", "cancelled", "interrupted", "deleted"]
-Record = TypeVar("Record", bound=BaseModel)
 
 
-def read_record(path: Path, kind: type[Record]) -> Record:
+def read_record[Record: BaseModel](path: Path, kind: type[Record]) -> Record:
     return read_versioned(
         path,
         kind.__name__.lower(),

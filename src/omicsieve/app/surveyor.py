@@ -24,7 +24,7 @@ class Surveyor:
         self._known: dict[str, Survey] = {}
         self._process = self._start()
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _start(self) -> subprocess.Popen[bytes]:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         return processes.start(Survey.__module__, [], self._root, None, **pipes)
 

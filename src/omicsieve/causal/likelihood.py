@@ -57,7 +57,7 @@ class ScoreTests(Tests):
             ]
             statistic, df = sum(parts, np.zeros((2, is_open.sum())))
             statistic *= self._share
-            log_p = np.array(list(map(log_chi2_tail, statistic, np.maximum(df, 1))))
+            log_p = np.array(list(map(log_chi2_tail, statistic, np.maximum(df, 1), strict=True)))
             log_p[df == 0] = 0.0 if query.drop_redundant else -np.inf
             weaker = log_p > answers[is_open, LOG_P]
             found = np.column_stack((log_p, np.full(len(df), number), statistic, df))

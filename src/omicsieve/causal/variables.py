@@ -30,7 +30,7 @@ class Variables:
     covariates: Floats | None = None
 
     @staticmethod
-    def of(training: Training, with_outcome: bool = True) -> "Variables":
+    def of(training: Training, with_outcome: bool = True) -> Variables:
         features, outcome = training.features, training.outcome if with_outcome else None
         levels = np.zeros(len(features) + with_outcome, np.int64)
         for j in np.flatnonzero(features.categorical):
@@ -52,7 +52,7 @@ class Variables:
     def n_units(self) -> int:
         return len(np.unique(self.units))
 
-    def take(self, rows: Ints) -> "Variables":
+    def take(self, rows: Ints) -> Variables:
         return replace(
             self,
             rows=self.rows[rows],
@@ -76,7 +76,7 @@ class Variables:
     def survival(self) -> Survival | None:
         return self.outcome if isinstance(self.outcome, Survival) else None
 
-    def ranked(self) -> "Variables":
+    def ranked(self) -> Variables:
         """With ranks in place of each quantity."""
         from scipy.stats import rankdata
 

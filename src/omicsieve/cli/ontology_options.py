@@ -32,7 +32,7 @@ class GeneOntology:
     ] = None
     go_refresh: Annotated[bool, _option("Download the files again.", "--go-refresh")] = False
 
-    def load(self) -> "Ontology | None":
+    def load(self) -> Ontology | None:
         """None if no option asks for it."""
         if self == GeneOntology():
             return None

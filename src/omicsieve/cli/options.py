@@ -1,6 +1,7 @@
 """The options that commands share, and how a command takes them as one argument."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import wraps
@@ -83,14 +84,14 @@ class Reading:
     ] = None
     layout: Annotated[str | None, _reading("WAY", "samples-in-rows or samples-in-columns.")] = None
 
-    def read(self, data: list[str]) -> "Cohort":
+    def read(self, data: list[str]) -> Cohort:
         """Read the cohort, and say what was understood."""
         from omicsieve.api.read import read
 
         return told(read(*data, **asdict(self)))
 
 
-def told(cohort: "Cohort") -> "Cohort":
+def told(cohort: Cohort) -> Cohort:
     from omicsieve.studies.inspect import account
 
     for line in account(cohort):
@@ -106,7 +107,7 @@ class Running:
     jobs: Annotated[int | None, _running(help="Cores to use; all by default.")] = None
     scheduler: Annotated[str | None, _running(metavar="ADDRESS", help="A Dask scheduler.")] = None
 
-    def run(self, study: Callable[..., "Result"]) -> None:
+    def run(self, study: Callable[..., Result]) -> None:
         """Call `study(seed=, jobs=, scheduler=, checkpoints=)`, save its result and say so."""
         with staging(self.out, self.overwrite) as folder:
             result = study(
@@ -133,10 +134,10 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     """Register a command. A parameter annotated with a dataclass becomes that class's options."""
     parameters: list[inspect.Parameter] = []
     bundles: dict[str, Any] = {}
-    for name, parameter in inspect.signature(function).parameters.items():
+    for name, parameter in _signature(function).parameters.items():
         if is_dataclass(parameter.annotation):
             bundles[name] = parameter.annotation
-            parameters += inspect.signature(bundles[name]).parameters.values()
+            parameters += _signature(bundles[name]).parameters.values()
         else:
             parameters.append(parameter)
 
@@ -150,3 +151,8 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     unbundled.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]
     unbundled.__annotations__ = {parameter.name: parameter.annotation for parameter in named}
     return app.command(function.__name__.removesuffix("_command"))(unbundled)
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    """Annotations may name classes that are imported only for the type checker."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF)

@@ -135,7 +135,7 @@ class Cohort:
         observed.columns = [f"observed_{name}" if name in taken else name for name in observed]
         return pd.concat([pd.DataFrame({"sample": self.sample_ids[rows]}), table, observed], axis=1)
 
-    def take(self, rows: Ints) -> "Cohort":
+    def take(self, rows: Ints) -> Cohort:
         """Some samples, without a copy of their measurements."""
         parts = ("_outcome", "groups", "batches", "covariates")
         taken = {name: part.take(rows) for name in parts if (part := vars(self)[name]) is not None}
@@ -147,7 +147,7 @@ class Cohort:
             **taken,
         )
 
-    def replace(self, **parts: object) -> "Cohort":
+    def replace(self, **parts: object) -> Cohort:
         """A copy with other attributes, such as `outcome` or `blocks`, on the same samples."""
         if "outcome" in parts:
             parts["_outcome"] = parts.pop("outcome")

@@ -16,7 +16,7 @@ class Factor:
     levels: Objects
 
     @staticmethod
-    def of(labels: object, default_name: str) -> "Factor":
+    def of(labels: object, default_name: str) -> Factor:
         if isinstance(labels, Factor):
             return labels
         name = str(getattr(labels, "name", None) or default_name)
@@ -33,7 +33,7 @@ class Factor:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def take(self, rows: Ints) -> "Factor":
+    def take(self, rows: Ints) -> Factor:
         return replace(self, codes=self.codes[rows])
 
     @property

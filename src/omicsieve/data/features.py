@@ -38,28 +38,28 @@ class Features:
 
     @staticmethod
     @lru_cache(maxsize=2)
-    def numbered(count: int) -> "Features":
+    def numbered(count: int) -> Features:
         return Unnamed(objects(f"x{number}" for number in range(count)))
 
     @staticmethod
-    def join(tables: Sequence["Features"]) -> "Features":
+    def join(tables: Sequence[Features]) -> Features:
         if len(tables) == 1:
             return tables[0]
         names = dict.fromkeys(name for table in tables for name in table.details)
         details = {name: np.concatenate([table.detail(name) for table in tables]) for name in names}
         return Features(np.concatenate([table.ids for table in tables]), details)
 
-    def take(self, columns: Ints) -> "Features":
+    def take(self, columns: Ints) -> Features:
         details = {name: values[columns] for name, values in self.details.items()}
         return Features(self.ids[columns], details)
 
     def detail(self, name: str) -> Objects:
         return self.details[name] if name in self.details else np.full(len(self), None)
 
-    def with_detail(self, name: str, values: Objects) -> "Features":
+    def with_detail(self, name: str, values: Objects) -> Features:
         return Features(self.ids, {**self.details, name: values})
 
-    def prefixed(self, block: str) -> "Features":
+    def prefixed(self, block: str) -> Features:
         """Ids that stay distinct beside those of other blocks."""
         return Features(f"{block}:" + self.ids, {**self.details, "symbol": self.labels})
 

@@ -118,7 +118,7 @@ class GenotypeBlock(Block):
             )
         return _flipped(calls, swapped & ~same)
 
-    def named_like(self, wanted: Features) -> "GenotypeBlock":
+    def named_like(self, wanted: Features) -> GenotypeBlock:
         """SNPs that `wanted` has under another id, at the same place with the same alleles, take
         that id: one file may use rs numbers, and another none."""
         absent = wanted.take(np.flatnonzero(self.features.positions(wanted.ids) < 0))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from omicsieve.data.block import Block
 from omicsieve.data.features import Features, objects
 from omicsieve.errors import InputError
 from omicsieve.runtime.arrays import Array, Floats, Ints
-
-Value = TypeVar("Value")
 
 SPECTRUM = "spectrum"  # the id of a block's one column
 
@@ -32,7 +30,7 @@ class Spectrum:
     _memos: dict[str, dict[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
-    def of(name: str, mz: object, intensity: object, centroided: bool | None = None) -> "Spectrum":
+    def of(name: str, mz: object, intensity: object, centroided: bool | None = None) -> Spectrum:
         """Checked and sorted. A point without an intensity is left out, and the spacing of the
         points shows whether they are centroids unless that is stated."""
         axis, heights = np.asarray(mz, np.float64), np.asarray(intensity, np.float64)
@@ -67,7 +65,9 @@ class Spectrum:
             return len(self.mz) == 0
         return bool(self.intensity.min() == self.intensity.max())
 
-    def remembered(self, topic: str, most: int, key: Hashable, make: Callable[[], Value]) -> Value:
+    def remembered[Value](
+        self, topic: str, most: int, key: Hashable, make: Callable[[], Value]
+    ) -> Value:
         """`make()`, which must depend on this spectrum and `key` alone. A topic keeps its `most`
         latest results."""
         memo = self._memos.setdefault(topic, {})
@@ -97,7 +97,7 @@ class SpectraBlock(Block):
     """One `Spectrum` per sample, in a single column. Features exist only after its steps."""
 
     @staticmethod
-    def of(spectra: Iterable[Spectrum], name: str = "data") -> "SpectraBlock":
+    def of(spectra: Iterable[Spectrum], name: str = "data") -> SpectraBlock:
         storage = objects(spectra)[:, None]
         return SpectraBlock(name, storage, Features(objects([SPECTRUM])), "spectra")
 

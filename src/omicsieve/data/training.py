@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from omicsieve.stats.columns import (
     top_columns,
 )
 from omicsieve.stats.feature_tests import FeatureTest
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +51,7 @@ class Training:
     def n_features(self) -> int:
         return int(self.storage.shape[1])
 
-    def take(self, rows: Ints, seed: int | None = None) -> "Training":
+    def take(self, rows: Ints, seed: int | None = None) -> Training:
         return replace(
             self,
             rows=self.rows[rows],
@@ -64,7 +62,7 @@ class Training:
             seed=self.seed if seed is None else seed,
         )
 
-    def shared(self, compute: Callable[..., Value], *settings: object) -> Value:
+    def shared[Value](self, compute: Callable[..., Value], *settings: object) -> Value:
         """`compute(self, *settings)`, worked out once for all the methods that ask."""
         key = (compute, *settings)
         if key not in self._shared:

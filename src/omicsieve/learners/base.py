@@ -22,7 +22,7 @@ class Panel:
     blocks: Ints  # for each column, the number of its block; -1 for a covariate
     seed: int
 
-    def first(self, width: int) -> "Panel":
+    def first(self, width: int) -> Panel:
         values = np.ascontiguousarray(self.values[:, :width])
         return replace(self, values=values, blocks=self.blocks[:width])
 

@@ -31,7 +31,7 @@ class MeasuredGenes:
     feature_genes: csr_array  # features by genes; only genes with an annotation
 
     @staticmethod
-    def of(features: Features, ontology: Ontology) -> "MeasuredGenes":
+    def of(features: Features, ontology: Ontology) -> MeasuredGenes:
         """By each feature's symbol, or else its id."""
         names = _GeneNames(ontology.release)
         found = [

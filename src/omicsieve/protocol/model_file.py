@@ -40,7 +40,7 @@ class ModelFile(BaseModel):
         cohort: Cohort,
         performance: Performance | None = None,
         doubt: str | None = None,
-    ) -> "ModelFile":
+    ) -> ModelFile:
         """For a model that was fitted on `cohort`."""
         return ModelFile(
             format_version=1,
@@ -64,7 +64,7 @@ class ModelFile(BaseModel):
             scratch.write_text(text + "\n", encoding="utf-8")
 
     @staticmethod
-    def read(path: str | Path) -> "ModelFile":
+    def read(path: str | Path) -> ModelFile:
         return read_versioned(
             path,
             "model",

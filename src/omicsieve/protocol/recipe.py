@@ -55,7 +55,7 @@ class Selection:
     clip: float
 
     @staticmethod
-    def of(training: Training, columns: Ints, parts: list[Prepared], clip: float) -> "Selection":
+    def of(training: Training, columns: Ints, parts: list[Prepared], clip: float) -> Selection:
         cells = training.beside_covariates(columns)
         centre, scale = centre_and_scale(cells)
         n_covariates = cells.shape[1] - len(columns)

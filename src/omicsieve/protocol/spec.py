@@ -154,7 +154,7 @@ class Protocol(_Section):
         integration: str | Sequence[str] | None = None,
         permutations: int | None = None,
         prevalence: float | None = None,
-    ) -> "Protocol":
+    ) -> Protocol:
         """With the command line's options written in."""
         max_size = _whole(max_size, "--max-size")
         permutations = _whole(permutations, "--permutations")

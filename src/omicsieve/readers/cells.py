@@ -33,7 +33,7 @@ class Chunk(NamedTuple):
     scanned: Scanned | None = None  # with decimal points, if that was done on the way
 
     @staticmethod
-    def of(records: Sequence[Record]) -> "Chunk":
+    def of(records: Sequence[Record]) -> Chunk:
         cells = pa.array(list(chain.from_iterable(cells for _, cells in records)), pa.string())
         widths = np.array([len(cells) for _, cells in records])
         return Chunk(cells, widths, np.array([line for line, _ in records]))

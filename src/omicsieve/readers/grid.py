@@ -29,11 +29,11 @@ class Words(NamedTuple):
     columns: Ints
     texts: Objects
 
-    def take(self, chosen: Bools | Ints) -> "Words":
+    def take(self, chosen: Bools | Ints) -> Words:
         return Words(*(part[chosen] for part in self))
 
     @staticmethod
-    def join(parts: Sequence["Words"]) -> "Words":
+    def join(parts: Sequence[Words]) -> Words:
         none = Words(np.empty(0, np.int32), np.empty(0, np.int32), objects(()))
         return Words(*(np.concatenate(part) for part in zip(none, *parts, strict=True)))
 
@@ -79,7 +79,7 @@ class Grid:
     def text(self, column: int) -> Objects:
         return self.texts([column])[:, 0]
 
-    def transposed(self, row_names: Objects) -> "Grid":
+    def transposed(self, row_names: Objects) -> Grid:
         words = Words(self.words.columns, self.words.rows, self.words.texts)
         turned: dict[str, Any] = {"header": row_names, "index": self.header, "words": words}
         return replace(self, values=self.values.T, categorical=frozenset(), **turned)

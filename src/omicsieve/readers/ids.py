@@ -58,7 +58,7 @@ def matches(left: Objects, right: Objects) -> tuple[Ints, list[tuple[Objects, Ob
         return places, []
     sides: defaultdict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for side, (names, rows) in enumerate(((left, unpaired), (right, free))):
-        for row in rows:
+        for row in rows.tolist():
             sides[_loose(names[row])][side].append(row)
     clashes = []
     for own, theirs in sides.values():

@@ -66,6 +66,6 @@ def free_memory() -> int:
         try:
             with open("/sys/fs/cgroup/memory.max") as file:
                 free.append(int(file.read()) - used.rss)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             pass  # No container, or one whose limit is "max".
     return max(int(min(free)), 0)

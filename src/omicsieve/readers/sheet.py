@@ -42,7 +42,7 @@ def read_frame(given: Any, what: str) -> tuple[str, pd.DataFrame, tuple[str, ...
             return what, frame, tuple(grid.all_notes)
     try:
         frame = pd.DataFrame(given)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f"{what} is not a table. Give a path or a DataFrame.") from None
     if frame.index.names != [None] or not frame.index.equals(pd.RangeIndex(len(frame))):
         unnamed = [name or "" for name in frame.index.names]

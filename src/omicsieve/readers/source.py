@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import TypeVar
 
 from omicsieve.errors import InputError, suggestion
 from omicsieve.readers import cells
@@ -14,8 +13,6 @@ from omicsieve.readers.header import Header, find_header
 from omicsieve.readers.labels import label_of
 from omicsieve.readers.text import COMPRESSED_SUFFIXES, TextFile, explained_read_errors
 from omicsieve.readers.workbook import WORKBOOK_SUFFIXES, Worksheet
-
-Row = TypeVar("Row")
 
 _HEAD_ROWS, _HEAD_BYTES = 100, 1 << 17
 _WORKSHEET = re.compile(rf"(?is)(.*?(?:{'|'.join(map(re.escape, WORKBOOK_SUFFIXES))}))#(.*)")
@@ -60,7 +57,7 @@ class Source:
         return self._worksheet_name or self._plain_name.stem
 
     @cached_property
-    def files(self) -> list["Source"]:
+    def files(self) -> list[Source]:
         """A folder's files by name, without hidden ones. A file has none."""
         with explained_read_errors(self.path):
             paths = list(self.path.iterdir()) if self.path.is_dir() else []
@@ -123,7 +120,7 @@ class Source:
         return cells.chunks(lines, str(self.delimiter), self.name, after_line)
 
 
-def _leading(rows: Iterator[Row], size_of: Callable[[Row], int]) -> list[Row]:
+def _leading[Row](rows: Iterator[Row], size_of: Callable[[Row], int]) -> list[Row]:
     """The first rows: fewer if they are long, but at least three."""
     taken, size, beyond = [], 0, 0
     for row in islice(rows, _HEAD_ROWS):

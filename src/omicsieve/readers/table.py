@@ -26,13 +26,13 @@ class Table:
     blank: object = np.nan  # fills the storage of a sample that lacks this block
     numbered: bool = False  # the source has no ids, so `sample_ids` are row numbers
 
-    def with_samples(self, samples: pd.DataFrame) -> "Table":
+    def with_samples(self, samples: pd.DataFrame) -> Table:
         """With more columns about the samples, which replace any of the same name."""
         columns = {} if self.samples is None else dict(self.samples.reset_index(drop=True).items())
         columns |= {str(name): column for name, column in samples.reset_index(drop=True).items()}
         return replace(self, samples=pd.DataFrame(columns, range(len(self.sample_ids))))
 
-    def named_by_files(self) -> "Table":
+    def named_by_files(self) -> Table:
         """Where the ids are paths: the files' names, or else their folders', if those differ."""
         paths = self.sample_ids
         folders = objects(["", *path.replace("\\", "/").split("/")][-2] for path in paths)

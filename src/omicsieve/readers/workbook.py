@@ -26,7 +26,7 @@ class Worksheet:
     notes: tuple[str, ...]
 
     @staticmethod
-    def open(path: Path, name: str | None) -> "Worksheet":
+    def open(path: Path, name: str | None) -> Worksheet:
         """The worksheet of that name, or else the first visible one that holds a table."""
         from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 

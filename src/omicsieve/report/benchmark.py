@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def score_against(data: pd.DataFrame, ax: "Axes", label: str) -> None:
+def score_against(data: pd.DataFrame, ax: Axes, label: str) -> None:
     points = [
         ax.scatter(x, y, color=colour(number), marker=marker(number), clip_on=False)
         for number, (_, x, y) in enumerate(data.itertuples(index=False))

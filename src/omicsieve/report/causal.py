@@ -117,7 +117,9 @@ def _assumptions(summary: CausalSummary) -> list[Item]:
 
 def _shown(table: pd.DataFrame) -> pd.Series:
     """Each row's symbol with its id, or the id alone."""
-    return pd.Series(list(map(with_id, table["symbol"], table["feature"])), table.index, object)
+    return pd.Series(
+        list(map(with_id, table["symbol"], table["feature"], strict=True)), table.index, object
+    )
 
 
 def _percent(shares: pd.Series) -> list[str]:

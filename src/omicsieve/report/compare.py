@@ -161,7 +161,7 @@ def _features(comparison: Comparison) -> Section:
     rankings, consensus = comparison.tables["rankings"], comparison.tables["consensus"]
     listed = (consensus["methods"] > 0) | (consensus["rank"].fillna(top + 1) <= top)
     rows = rankings[listed].head(_MOST_ROWS)
-    columns = {"feature": list(map(with_id, rows["symbol"], rows["feature"]))}
+    columns = {"feature": list(map(with_id, rows["symbol"], rows["feature"], strict=True))}
     if summary.consensus:
         columns["consensus"] = list(rows["consensus"])
     for method in summary.methods:

@@ -22,10 +22,10 @@ class Figure:
     title: str
     reading: str
     data: pd.DataFrame
-    draw: Callable[[pd.DataFrame, "Axes"], object]
+    draw: Callable[[pd.DataFrame, Axes], object]
     size: tuple[float, float] = (4.6, 3.6)  # inches; one wider than 6 takes a whole row
 
-    def __call__(self, ax: "Axes | None" = None) -> "Axes":
+    def __call__(self, ax: Axes | None = None) -> Axes:
         with styled():
             if ax is None:
                 from matplotlib import pyplot

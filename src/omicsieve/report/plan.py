@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def learning_curve(data: pd.DataFrame, ax: "Axes", metric: str, chance: float) -> None:
+def learning_curve(data: pd.DataFrame, ax: Axes, metric: str, chance: float) -> None:
     points, curve = data[data["measured"]], data[~data["measured"]]
     band = ax.fill_between(
         curve["samples"], curve["low"], curve["high"], color=ACCENT, alpha=0.15, linewidth=0
@@ -26,7 +26,7 @@ def learning_curve(data: pd.DataFrame, ax: "Axes", metric: str, chance: float) -
     legend(ax, [dots, line, band], ["Measured", "Fitted", "95% band"])
 
 
-def interval_widths(data: pd.DataFrame, ax: "Axes", wanted: float) -> None:
+def interval_widths(data: pd.DataFrame, ax: Axes, wanted: float) -> None:
     (line,) = ax.plot(data["samples"], data["width"], color=ACCENT)
     goal = ax.axhline(wanted, color=CONTRAST, linestyle="--", linewidth=1.2)
     ax.set(

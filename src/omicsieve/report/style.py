@@ -83,7 +83,7 @@ def short_apart(labels: Iterable[object], most: int) -> list[str]:
     return shown
 
 
-def legend(ax: "Axes", handles: Sequence[Any], labels: Sequence[object], **settings: Any) -> None:
+def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[object], **settings: Any) -> None:
     """Above the axes, where it covers no data."""
     texts = short_apart(labels, 34)
     columns = max(min(len(texts), 56 // (max(map(len, texts), default=0) + 6)), 1)

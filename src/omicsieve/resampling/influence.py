@@ -61,10 +61,10 @@ def _by_pairs(metric: PairMetric, tested: Sequence[Tested], units: Ints | None) 
     influence, seen = np.bincount(units, own), compared > 0
     count = len(np.unique(units[seen]))
     # Samples of one unit that err together are worth fewer; if nothing errs, assume the worst.
-    repeats = seen.sum() / count
+    repeats = int(seen.sum()) / count
     design_effect = repeats
     if own @ own > 1e-20:
-        design_effect = np.clip(influence @ influence / (own @ own), 1, repeats)
+        design_effect = float(np.clip(influence @ influence / (own @ own), 1, repeats))
     variances = np.array(
         [chance_variance(stages[seen], weight[seen]) for stages, weight in columns]
     )

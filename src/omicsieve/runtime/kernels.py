@@ -5,29 +5,27 @@ kernels of its own file.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
 
 from omicsieve.runtime.progress import note
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _SETTINGS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with strict floating-point arithmetic."""
     return cast(Function, numba.njit(**_SETTINGS)(function))
 
 
-def summing_kernel(function: Function) -> Function:
+def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with leave to reorder sums, which vectorises them. NaN keeps its meaning."""
     return cast(Function, numba.njit(fastmath={"reassoc", "contract"}, **_SETTINGS)(function))
 
 
-def inlined_kernel(function: Function) -> Function:
+def inlined_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """For a few steps inside another kernel's loop, which may read arrays but not make them.
 
     It counts no references to its arrays, which would take longer than its work.

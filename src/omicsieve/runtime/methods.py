@@ -5,7 +5,7 @@ import math
 import pkgutil
 from collections.abc import Mapping
 from importlib import import_module
-from typing import Any, ClassVar, Generic, TypeVar, get_origin
+from typing import Any, ClassVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -47,11 +47,7 @@ class Method(BaseModel):
             )
 
 
-M = TypeVar("M", bound=Method)
-Registered = TypeVar("Registered", bound=type[Method])
-
-
-class Registry(Generic[M]):
+class Registry[M: Method]:
     """The methods of one kind. Every module of `package` is searched for registrations."""
 
     def __init__(self, noun: str, package: str) -> None:
@@ -59,7 +55,7 @@ class Registry(Generic[M]):
         self._classes: dict[str, Any] = {}
         self._loaded = False
 
-    def register(self, method: Registered) -> Registered:
+    def register[Registered: type[Method]](self, method: Registered) -> Registered:
         self._classes[method.name] = method
         return method
 

@@ -6,14 +6,12 @@ import tomllib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from omicsieve.errors import InputError
 from omicsieve.runtime.decoding import decodings
-
-Loaded = TypeVar("Loaded")
 
 MAX_NESTING = 32
 
@@ -25,7 +23,7 @@ class Stored:
     """Base of the fitted parts of a model: frozen dataclasses, tagged with a `kind` in JSON."""
 
     kind: ClassVar[str]
-    _kinds: ClassVar[dict[str, type["Stored"]]] = {}
+    _kinds: ClassVar[dict[str, type[Stored]]] = {}
 
     def __init_subclass__(cls, kind: str | None = None) -> None:
         if kind is not None:
@@ -68,7 +66,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     return tomllib.loads(text)
 
 
-def read_versioned(
+def read_versioned[Loaded](
     path: str | Path,
     what: str,
     *,

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
@@ -19,11 +19,8 @@ from omicsieve.errors import InputError
 from omicsieve.runtime.journal import Journal
 from omicsieve.runtime.progress import note, progress
 
-Shared = TypeVar("Shared")
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 _Work = Callable[[Any, Any], Any]
-_Finished = Generator[tuple[int, Any], None, None]
+_Finished = Generator[tuple[int, Any]]
 
 _CAN_FORK = sys.platform == "linux"
 
@@ -45,7 +42,7 @@ class Workers:
         if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
             raise InputError(f"--jobs is {self.jobs}. Give a number of cores, 1 or more.")
 
-    def map(
+    def map[Shared, Task, Result](
         self,
         function: Callable[[Shared, Task], Result],
         shared: Shared,

@@ -21,13 +21,13 @@ class Ranking:
     scores: Floats
 
     @staticmethod
-    def by_score(scores: Floats, training: Training, size: int) -> "Ranking":
+    def by_score(scores: Floats, training: Training, size: int) -> Ranking:
         """From a score per feature. Ties keep column order, and constant features come last."""
         order = top_columns(np.where(training.constant, -np.inf, scores), size)
         return Ranking(order, scores[order])
 
     @staticmethod
-    def completed(order: Ints, scores: Floats, training: Training, size: int) -> "Ranking":
+    def completed(order: Ints, scores: Floats, training: Training, size: int) -> Ranking:
         """From a list that may run out. The rest follow by the per-feature test, with score 0."""
         if len(order) < min(size, training.n_features):
             rest = training.strongest(size)

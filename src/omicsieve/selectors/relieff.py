@@ -41,7 +41,7 @@ def _pair_weights(distances: Floats, codes: Ints, neighbours: int) -> Floats:
     n, counts = len(codes), np.bincount(codes)
     np.fill_diagonal(distances, np.inf)
     weights = np.zeros((n, n))
-    for code, count in enumerate(counts):
+    for code, count in enumerate(counts.tolist()):
         members, own = np.flatnonzero(codes == code), codes == code
         nearest = members[distances[:, members].argsort(axis=1, kind="stable")[:, :neighbours]]
         hit = -1 / max(min(neighbours, count - 1), 1)

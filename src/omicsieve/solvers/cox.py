@@ -40,7 +40,7 @@ class RiskSets:
             trial = coefficients + step
             linear = values @ trial
             reached, expected, means = self.terms(linear, values)
-            objective = reached - penalties @ trial**2 / 2
+            objective = float(reached - penalties @ trial**2 / 2)
             if not objective >= best - 1e-9 or np.ptp(linear) > _WIDEST_LOG_RISK:
                 step /= 2
                 continue

@@ -52,7 +52,7 @@ class Step(Method, ABC):
     @abstractmethod
     def fit(self, training: Training) -> FittedStep: ...
 
-    def resolve(self, assay: str) -> tuple["Step", ...]:
+    def resolve(self, assay: str) -> tuple[Step, ...]:
         """The steps that this one stands for in a block of the given assay."""
         return (self,)
 

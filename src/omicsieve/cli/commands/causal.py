@@ -61,7 +61,7 @@ def causal(
 ) -> None:
     """Find the causal structure around an outcome or target, or a whole network."""
 
-    def study(**how: Any) -> "Result":
+    def study(**how: Any) -> Result:
         cohort = omicsieve.read(*data, **asdict(reading), variables=True)
         result: Result = omicsieve.causal_structure(
             cohort,

@@ -29,7 +29,7 @@ def compare(
 ) -> None:
     """Compare selection methods by overlap, biological function, stability and accuracy."""
 
-    def study(**how: Any) -> "Result":
+    def study(**how: Any) -> Result:
         return omicsieve.compare(  # type: ignore[no-any-return]
             reading.read(data),
             methods,

@@ -31,7 +31,7 @@ def validate(
         outcome, *event = first.stored.outcome
         reading = replace(reading, outcome=outcome, event=reading.event or next(iter(event), None))
 
-    def study(seed: int, **_: Any) -> "Result":
+    def study(seed: int, **_: Any) -> Result:
         cohort = first.read(*tables, **asdict(reading))
         # The positive class is the model's, whichever is the rarer here.
         told(cohort.replace(outcome=first.stored.model.link.match(cohort.outcome)))

@@ -25,7 +25,7 @@ class Predictions:
     values: Floats
     calls: Ints
 
-    def take(self, rows: Ints) -> "Predictions":
+    def take(self, rows: Ints) -> Predictions:
         return Predictions(self.values[rows], self.calls[rows])
 
 
@@ -46,7 +46,7 @@ class Link(Stored, ABC):
         """For the calibrated scores: their names, their constant terms, and how to use them."""
 
     @abstractmethod
-    def match(self, outcome: "Outcome") -> "Outcome":
+    def match(self, outcome: Outcome) -> Outcome:
         """Another cohort's outcome, coded as this link's was."""
 
 
@@ -99,7 +99,7 @@ class Outcome(ABC):
     def calibrate(self, held_out_scores: Floats) -> Link: ...
 
     @abstractmethod
-    def metrics(self, prevalence: float | None = None) -> list["Metric"]:
+    def metrics(self, prevalence: float | None = None) -> list[Metric]:
         """Everything that is reported of predictions for these samples; the main metric first."""
 
     @abstractmethod
@@ -164,7 +164,7 @@ class Outcome(ABC):
         basis = orthonormal_basis(covariates)
         return np.asarray(centred - basis.T @ (basis @ centred))
 
-    def test(self, training: "Training") -> FeatureTest:
+    def test(self, training: Training) -> FeatureTest:
         """Test each feature for what it adds to the covariates."""
         contrasts = orthonormal_basis(training.residuals)
         return linear_f_test(training.storage, training.rows, contrasts, training.covariate_basis)

@@ -63,7 +63,7 @@ class Classes(Outcome):
 
     def describe(self) -> str:
         form = "{} (n = {})" if any(level[-1:].isdigit() for level in self.levels) else "{} {}"
-        sizes = ", ".join(map(form.format, self.levels, self.counts))
+        sizes = ", ".join(map(form.format, self.levels, self.counts, strict=True))
         positive = f" The positive class is {self.levels[1]}." if len(self.levels) == 2 else ""
         return f"Outcome {self.name}: {sizes}.{positive}"
 
@@ -107,7 +107,7 @@ class Classes(Outcome):
     def sides(self) -> list[Bools]:
         return [self.codes == code for code in range(len(self.levels))]
 
-    def calibrate(self, held_out_scores: Floats) -> "ClassLink":
+    def calibrate(self, held_out_scores: Floats) -> ClassLink:
         slope, intercepts = fit_softmax(_per_class(held_out_scores), self.codes)
         # At the prevalence, a calibrated probability maximises sensitivity plus specificity.
         threshold = float(self.codes.mean()) if len(self.levels) == 2 else None

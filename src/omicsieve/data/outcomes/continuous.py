@@ -106,7 +106,7 @@ class Continuous(Outcome):
     def tally(self) -> str:
         return f"outcome from {self.values.min():.3g} to {self.values.max():.3g}"
 
-    def calibrate(self, held_out_scores: Floats) -> "LineLink":
+    def calibrate(self, held_out_scores: Floats) -> LineLink:
         return LineLink(*fit_line(held_out_scores[:, 0], self.values))
 
 

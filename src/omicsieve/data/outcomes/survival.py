@@ -102,7 +102,7 @@ class Survival(Outcome):
             return np.zeros(len(self))
         return covariates @ self.risk_sets.fit(covariates, covariates.var(axis=0))
 
-    def test(self, training: "Training") -> FeatureTest:
+    def test(self, training: Training) -> FeatureTest:
         offset = self._covariate_risk(training.covariates)
         chunks = column_chunks(training.n_samples, training.n_features, 1 << 16)
         parts = [self.risk_sets.score_tests(training.columns(chunk), offset) for chunk in chunks]
@@ -158,7 +158,7 @@ class Survival(Outcome):
     def sides(self) -> list[Bools]:
         return [self.event, np.ones(len(self), np.bool_)]
 
-    def calibrate(self, held_out_scores: Floats) -> "RiskLink":
+    def calibrate(self, held_out_scores: Floats) -> RiskLink:
         spread = float(held_out_scores.std()) or 1.0
         slope = self.risk_sets.fit(held_out_scores / spread, np.ones(1))[0]
         slope = max(float(slope), LEAST_SLOPE) / spread

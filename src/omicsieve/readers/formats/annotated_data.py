@@ -54,7 +54,7 @@ def _read(source: Source, options: ReadOptions) -> Table:
             return from_anndata(data, source.name, options)
         finally:
             data.file.close()
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # anndata and h5py raise many kinds for a damaged file.
         raise InputError(

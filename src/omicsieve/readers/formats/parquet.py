@@ -41,7 +41,7 @@ def _opened(source: Source) -> Iterator[Any]:
                 )
             limits.check_cells(source.name, file.metadata.num_rows * len(schema), 4)
             yield file
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(

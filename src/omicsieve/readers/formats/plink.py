@@ -50,7 +50,7 @@ def _read(source: Source, options: ReadOptions) -> Table:
     limits.check_memory(source.name, 2 * n * p)
     try:
         places = positions.astype(np.int64)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         wrong = (text for text in positions if not text.isdigit() or len(text) > 18)
         raise InputError(f"{bim} has the position {listing(wrong)}. Give whole numbers.") from None
     features = snp_features(snps, chromosomes, places, first, second)

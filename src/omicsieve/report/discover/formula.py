@@ -30,7 +30,7 @@ def formula_items(stored: ModelFile) -> list[Item]:
     table = pd.DataFrame(
         {
             "Term": [f"z{number}" for number in range(1, len(terms) + 1)],
-            "Variable": list(map(with_id, terms.labels, terms.ids)),
+            "Variable": list(map(with_id, terms.labels, terms.ids, strict=True)),
             "Mean": [f"{value:.5g}" for member in model.members for value in member.centre],
             "SD": [f"{value:.5g}" for member in model.members for value in member.scale],
         }

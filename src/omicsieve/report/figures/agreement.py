@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _MOST_NUMBERED = 12
 
 
-def heat_map(table: pd.DataFrame, ax: "Axes", *, label: str, floor: float = 0.0) -> None:
+def heat_map(table: pd.DataFrame, ax: Axes, *, label: str, floor: float = 0.0) -> None:
     """The part below the diagonal. White is `floor`, and a missing value says so."""
     labels = style.short_apart(table["method"], 18)
     values = table.iloc[1:, 1:-1].to_numpy(np.float64)
@@ -38,7 +38,7 @@ def heat_map(table: pd.DataFrame, ax: "Axes", *, label: str, floor: float = 0.0)
     ax.spines[:].set_visible(False)
 
 
-def dendrogram(nodes: pd.DataFrame, ax: "Axes", *, alike: float) -> None:
+def dendrogram(nodes: pd.DataFrame, ax: Axes, *, alike: float) -> None:
     methods, likeness = nodes["method"].dropna(), nodes["likeness"]
     order: list[int] = []
 
@@ -63,7 +63,7 @@ def dendrogram(nodes: pd.DataFrame, ax: "Axes", *, alike: float) -> None:
     ax.spines["left"].set_visible(False)
 
 
-def overlap_by_size(table: pd.DataFrame, ax: "Axes") -> None:
+def overlap_by_size(table: pd.DataFrame, ax: Axes) -> None:
     sizes = table["size"]
     band = ax.fill_between(sizes, table["lowest"], table["highest"], alpha=0.15, linewidth=0)
     (mean,) = ax.plot(sizes, table["mean"], marker="o", markersize=4, color=style.ACCENT)

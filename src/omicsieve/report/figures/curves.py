@@ -25,12 +25,12 @@ def _look(method: str, number: int) -> dict[str, Any]:
     return {"linewidth": 1.1, "markersize": 3.5, **_COMBINED.get(method, own)}
 
 
-def _legend(ax: "Axes", handles: list[Any], labels: list[str]) -> None:
+def _legend(ax: Axes, handles: list[Any], labels: list[str]) -> None:
     texts = style.short_apart(labels, 15)
     style.legend(ax, handles, texts, ncols=_LEGEND_COLUMNS, handlelength=1.6, columnspacing=0.8)
 
 
-def size_axis(ax: "Axes", sizes: pd.Series) -> None:
+def size_axis(ax: Axes, sizes: pd.Series) -> None:
     every = sorted(set(sizes))
     # On the log axis, sizes nearer than this would print over each other.
     least_ratio, ticks = (every[-1] / every[0]) ** (1 / 13), every[:1]
@@ -42,7 +42,7 @@ def size_axis(ax: "Axes", sizes: pd.Series) -> None:
     ax.set_xlabel("Features in the list")
 
 
-def by_size(table: pd.DataFrame, ax: "Axes", *, column: str, label: str) -> None:
+def by_size(table: pd.DataFrame, ax: Axes, *, column: str, label: str) -> None:
     lines = {}
     for number, (method, rows) in enumerate(table.groupby("method", sort=False)):
         look = _look(method, number)
@@ -55,7 +55,7 @@ def by_size(table: pd.DataFrame, ax: "Axes", *, column: str, label: str) -> None
     _legend(ax, list(lines.values()), list(lines))
 
 
-def trade_off(table: pd.DataFrame, ax: "Axes", *, column: str, label: str) -> None:
+def trade_off(table: pd.DataFrame, ax: Axes, *, column: str, label: str) -> None:
     """One row per method. The unbeaten ones are ringed, and joined by a line."""
     handles = []
     for number, row in enumerate(table.itertuples()):

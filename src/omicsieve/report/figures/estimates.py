@@ -25,7 +25,7 @@ def _errors(data: pd.DataFrame) -> Floats:
     return np.array([data["estimate"] - data["low"], data["high"] - data["estimate"]])
 
 
-def forest(data: pd.DataFrame, ax: "Axes", metric: str, chance: float) -> None:
+def forest(data: pd.DataFrame, ax: Axes, metric: str, chance: float) -> None:
     """Names stand above their intervals, so that the figure fits a phone."""
     places = np.arange(len(data))
     ax.errorbar(data["estimate"], places, xerr=_errors(data), fmt="o", color=ACCENT, capsize=3)
@@ -51,7 +51,7 @@ def forest_figure(
     return Figure(name, title, reading, data, draw, (4.6, 0.7 + 0.42 * len(data)))
 
 
-def by_panel_size(data: pd.DataFrame, ax: "Axes", metric: str, chance: float) -> None:
+def by_panel_size(data: pd.DataFrame, ax: Axes, metric: str, chance: float) -> None:
     """The last row is the model on all features."""
     from matplotlib.ticker import NullLocator
 
@@ -66,7 +66,7 @@ def by_panel_size(data: pd.DataFrame, ax: "Axes", metric: str, chance: float) ->
     legend(ax, [line, reference], ["Panel", "All features"])
 
 
-def null_histogram(data: pd.DataFrame, ax: "Axes", label: str, marks: Mapping[str, float]) -> None:
+def null_histogram(data: pd.DataFrame, ax: Axes, label: str, marks: Mapping[str, float]) -> None:
     from matplotlib.ticker import MaxNLocator
 
     ax.hist(

@@ -15,7 +15,7 @@ GENOME_WIDE = 5e-8
 _LETTERS_ACROSS = 62
 
 
-def draw_manhattan(data: pd.DataFrame, ax: "Axes") -> None:
+def draw_manhattan(data: pd.DataFrame, ax: Axes) -> None:
     numbers, names = pd.factorize(data["chromosome"])
     places, heights = data["position"].to_numpy(np.float64), data["log10_p_adjusted"].to_numpy()
     if len(names) > 1:
@@ -59,7 +59,7 @@ def _spaced_labels(
     return places, labels
 
 
-def draw_frequencies(data: pd.DataFrame, ax: "Axes") -> None:
+def draw_frequencies(data: pd.DataFrame, ax: Axes) -> None:
     """`data` has the SNP's label, and a column of allele frequencies for each group."""
     rows, groups = np.arange(len(data)), list(data.columns[1:])
     values = data.iloc[:, 1:].to_numpy(np.float64)
@@ -73,7 +73,7 @@ def draw_frequencies(data: pd.DataFrame, ax: "Axes") -> None:
     legend(ax, points, groups, ncols=2)
 
 
-def draw_quantiles(data: pd.DataFrame, ax: "Axes") -> None:
+def draw_quantiles(data: pd.DataFrame, ax: Axes) -> None:
     series, expected = list(data.columns[1:]), data["expected"]
     ax.plot([0, expected.max()], [0, expected.max()], color=INK, linewidth=0.7)
     styles = [("s", GREY), ("o", ACCENT)][-len(series) :]

@@ -75,7 +75,7 @@ def _frame(halves: Floats) -> Floats:
 
 
 def draw_network(
-    labels: Mapping[str, str], roles: Mapping[str, str], edges: pd.DataFrame, ax: "Axes"
+    labels: Mapping[str, str], roles: Mapping[str, str], edges: pd.DataFrame, ax: Axes
 ) -> None:
     """The units of the axes are inches."""
     from matplotlib.lines import Line2D
@@ -114,7 +114,7 @@ def draw_network(
         )
 
 
-def _draw_edge(ax: "Axes", path: list[Floats], kind: str, look: dict[str, Any]) -> None:
+def _draw_edge(ax: Axes, path: list[Floats], kind: str, look: dict[str, Any]) -> None:
     from matplotlib.patches import Circle, Polygon
 
     for end, has_head in ((0, kind == BIDIRECTED), (2, kind != UNDIRECTED)):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def _by_class(data: pd.DataFrame, ax: "Axes", x: str, y: str, points: bool) -> None:
+def _by_class(data: pd.DataFrame, ax: Axes, x: str, y: str, points: bool) -> None:
     ax.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1)
     curves = list(data.groupby("class", sort=False))
     lines = [
@@ -33,17 +33,17 @@ def _by_class(data: pd.DataFrame, ax: "Axes", x: str, y: str, points: bool) -> N
         legend(ax, lines, [name for name, _ in curves])
 
 
-def roc_curve(data: pd.DataFrame, ax: "Axes") -> None:
+def roc_curve(data: pd.DataFrame, ax: Axes) -> None:
     _by_class(data, ax, "false_positive_rate", "sensitivity", points=False)
     ax.set(xlabel="1 − specificity", ylabel="Sensitivity")
 
 
-def calibration_curve(data: pd.DataFrame, ax: "Axes") -> None:
+def calibration_curve(data: pd.DataFrame, ax: Axes) -> None:
     _by_class(data, ax, "predicted", "observed", points=True)
     ax.set(xlabel="Predicted probability", ylabel="Observed share")
 
 
-def decision_curve(data: pd.DataFrame, ax: "Axes") -> None:
+def decision_curve(data: pd.DataFrame, ax: Axes) -> None:
     (model,) = ax.plot(data["threshold"], data["model"], color=ACCENT)
     (everyone,) = ax.plot(data["threshold"], data["treat_all"], color=GREY, linestyle="--")
     nobody = ax.axhline(0, color=INK, linewidth=0.8)
@@ -57,7 +57,7 @@ def decision_curve(data: pd.DataFrame, ax: "Axes") -> None:
     legend(ax, [model, everyone, nobody], ["Model", "Act on all", "Act on none"])
 
 
-def confusion_matrix(data: pd.DataFrame, ax: "Axes") -> None:
+def confusion_matrix(data: pd.DataFrame, ax: Axes) -> None:
     labels = short_apart(data["observed"].unique(), 16)
     counts = data["samples"].to_numpy().reshape(len(labels), -1)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
@@ -73,14 +73,14 @@ def confusion_matrix(data: pd.DataFrame, ax: "Axes") -> None:
     ax.set(xlabel="Predicted", ylabel="Observed", ylim=(len(labels) - 0.5, -0.5))
 
 
-def predicted_against_observed(data: pd.DataFrame, ax: "Axes") -> None:
+def predicted_against_observed(data: pd.DataFrame, ax: Axes) -> None:
     ax.scatter(data["observed"], data["predicted"], s=14, alpha=0.75, rasterized=len(data) > 2000)
     ends = [data["observed"].min(), data["observed"].max()]
     ax.plot(ends, ends, color=GREY, linestyle=":", linewidth=1)
     ax.set(xlabel="Observed", ylabel="Predicted")
 
 
-def survival_curves(data: pd.DataFrame, ax: "Axes") -> None:
+def survival_curves(data: pd.DataFrame, ax: Axes) -> None:
     groups = list(data.groupby("group", sort=False))
     lines = [
         ax.step(
@@ -104,7 +104,7 @@ def survival_curves(data: pd.DataFrame, ax: "Axes") -> None:
     legend(ax, lines, [name for name, _ in groups])
 
 
-_CURVES: dict[str, tuple[str, str, Callable[[pd.DataFrame, "Axes"], None]]] = {
+_CURVES: dict[str, tuple[str, str, Callable[[pd.DataFrame, Axes], None]]] = {
     "roc": (
         "ROC curve",
         "The nearer the top left corner, the better the classes are told apart; the dotted line "

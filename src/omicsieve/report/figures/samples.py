@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _DRAWN_AS_PIXELS = 1500
 
 
-def markers_by_group(data: pd.DataFrame, ax: "Axes") -> None:
+def markers_by_group(data: pd.DataFrame, ax: Axes) -> None:
     """`data` has sample, group (categorical), and a column of standard scores for each marker."""
     values, groups = data.iloc[:, 2:].to_numpy(np.float64), data.iloc[:, 1].cat
     count, rows = len(groups.categories), np.arange(values.shape[1])
@@ -42,7 +42,7 @@ def markers_by_group(data: pd.DataFrame, ax: "Axes") -> None:
     legend(ax, handles, list(groups.categories), markerscale=2)
 
 
-def sample_map(data: pd.DataFrame, ax: "Axes") -> None:
+def sample_map(data: pd.DataFrame, ax: Axes) -> None:
     """`data` has sample, two components, and group (categorical)."""
     x, y, groups = data.iloc[:, 1], data.iloc[:, 2], data.iloc[:, 3].cat
     handles = [

@@ -32,7 +32,7 @@ def middle_part(data: pd.DataFrame) -> pd.DataFrame:
     return data.iloc[max(first - margin, 0) : last + margin + 1]
 
 
-def draw_profile(data: pd.DataFrame, ax: "Axes") -> None:
+def draw_profile(data: pd.DataFrame, ax: Axes) -> None:
     peaks = data[data["peak"]]
     lines = {"spectrum": ax.plot(data["mz"], data["intensity"], color=INK, linewidth=0.5)[0]}
     if data["baseline"].notna().any():
@@ -49,19 +49,19 @@ def draw_profile(data: pd.DataFrame, ax: "Axes") -> None:
     legend(ax, list(lines.values()), list(lines))
 
 
-def draw_centroids(data: pd.DataFrame, ax: "Axes") -> None:
+def draw_centroids(data: pd.DataFrame, ax: Axes) -> None:
     ax.vlines(data["mz"], 0, data["intensity"], color=ACCENT, linewidth=0.8)
     _label_window(ax, "Intensity")
 
 
-def draw_overlay(column: str, data: pd.DataFrame, ax: "Axes") -> None:
+def draw_overlay(column: str, data: pd.DataFrame, ax: Axes) -> None:
     for _, own in data.groupby("sample", sort=False):
         ax.plot(own["mz"], own[column] / (own[column].max() or 1), color=ACCENT, alpha=0.45, lw=0.8)
     ax.axvline(data["mz"].median(), color=CONTRAST, linewidth=0.8, linestyle="--")
     _label_window(ax, "Relative intensity")
 
 
-def draw_marker(data: pd.DataFrame, ax: "Axes") -> None:
+def draw_marker(data: pd.DataFrame, ax: Axes) -> None:
     inside = data.loc[data["in_bin"], "mz"]
     ax.axvspan(inside.min(), inside.max(), color=GREY, alpha=0.15, linewidth=0)
     lines = {}
@@ -72,7 +72,7 @@ def draw_marker(data: pd.DataFrame, ax: "Axes") -> None:
     legend(ax, list(lines.values()), list(lines))
 
 
-def _label_window(ax: "Axes", height: str) -> None:
+def _label_window(ax: Axes, height: str) -> None:
     ax.set(xlabel="m/z", ylabel=height, ylim=(0, None))
     ax.locator_params(nbins=5)
     ax.ticklabel_format(axis="x", useOffset=False)

@@ -96,7 +96,7 @@ class Trace:
     warp: tuple[Floats, Floats] | None = None
 
     @staticmethod
-    def of(item: "Spectrum | Trace") -> "Trace":
+    def of(item: Spectrum | Trace) -> Trace:
         return item if isinstance(item, Trace) else Trace(item, 0, len(item.mz))
 
     @property
@@ -139,7 +139,7 @@ class Trace:
         places, shifts = self.warp
         return np.asarray(aligned - np.interp(aligned, places + shifts, shifts))
 
-    def unpicked(self) -> "Trace":
+    def unpicked(self) -> Trace:
         if self.finder is not None:
             raise InputError(
                 'Steps that change the range or the intensities go before "detect_peaks". '

@@ -2,6 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
+from annotationlib import Format
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -37,7 +38,7 @@ class Analysis(ABC):
 
     title: str
     cohort: Cohort
-    given: "Given | None"
+    given: Given | None
 
     def shuffled(self, source: Ints) -> Self:
         cohort = self.cohort.replace(outcome=self.cohort.outcome.take(source))
@@ -82,7 +83,7 @@ class Given:
     y: Any
     groups: Array | None
 
-    def shuffled(self, source: Ints) -> "Given":
+    def shuffled(self, source: Ints) -> Given:
         if hasattr(self.y, "iloc"):
             return replace(self, y=self.y.iloc[source].set_axis(self.y.index))
         return replace(self, y=self.y[source])
@@ -106,7 +107,10 @@ class FunctionAnalysis(Analysis):
     function: Callable[..., Any]
 
     def estimate(self, seed: int) -> float:
-        wants_groups = "groups" in inspect.signature(self.function).parameters
+        wants_groups = (
+            "groups"
+            in inspect.signature(self.function, annotation_format=Format.FORWARDREF).parameters
+        )
         extra = {"groups": self.given.groups} if wants_groups else {}
         with global_seed(seed), users_code(self.title):
             returned = self.function(self.given.X.copy(), self.given.y.copy(), **extra)

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from annotationlib import Format
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -22,7 +23,7 @@ class FileFunction:
     source: bytes
 
     @staticmethod
-    def load(reference: str) -> "FileFunction":
+    def load(reference: str) -> FileFunction:
         file, _, name = reference.rpartition(":")
         if not file.endswith(".py"):
             raise InputError(f"--analysis {reference!r} is not of the form FILE.py:FUNCTION.")
@@ -45,7 +46,7 @@ class FileFunction:
 
     @property
     def __signature__(self) -> inspect.Signature:
-        return inspect.signature(self.target)
+        return inspect.signature(self.target, annotation_format=Format.FORWARDREF)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.target(*arguments, **keywords)

@@ -147,13 +147,13 @@ def _with_enough_values(cohort: Cohort, decisions: list[str]) -> Cohort:
     go for their gaps in the fullest columns first, as long as half of the samples stay."""
     kept = np.all([block.measured for block in cohort.blocks], axis=0)
     if not kept.all():
-        decisions.append(f"{counted((~kept).sum(), 'sample')} left out for lack of a block.")
+        decisions.append(f"{counted(int((~kept).sum()), 'sample')} left out for lack of a block.")
     gapped = [block for block in cohort.blocks if _assorted(block) and _gapped(block).any()]
     if gapped and kept.any():
         gaps = np.hstack([np.isnan(block.numbers()) for block in gapped])[kept]
         lost = np.logical_or.accumulate(gaps[:, gaps.sum(axis=0).argsort(kind="stable")], axis=1)
         if (dropped := lost[:, lost.mean(axis=0) <= 0.5].any(axis=1)).any():
-            decisions.append(f"{counted(dropped.sum(), 'sample')} with gaps left out.")
+            decisions.append(f"{counted(int(dropped.sum()), 'sample')} with gaps left out.")
             kept[kept] = ~dropped
     return cohort if kept.all() else cohort.take(np.flatnonzero(kept))
 

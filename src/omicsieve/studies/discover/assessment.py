@@ -44,7 +44,7 @@ class Assessment:
     tested: list[Tested]  # what the estimate rests on
 
     @staticmethod
-    def run(job: Job, splits: list[Split], final: Search, workers: Workers) -> "Assessment":
+    def run(job: Job, splits: list[Split], final: Search, workers: Workers) -> Assessment:
         estimator = job.protocol.resampling
         if not isinstance(estimator, BiasCorrected):
             results = workers.map(run_split, job, splits, "Outer splits")

@@ -38,7 +38,7 @@ class Null:
     covariate_basis: Floats | None
 
     @staticmethod
-    def of(job: Job, covariates: Floats | None) -> "Null":
+    def of(job: Job, covariates: Floats | None) -> Null:
         cohort = job.cohort
         strata = np.zeros(len(cohort), np.int64) if cohort.batches is None else cohort.batches.codes
         if covariates is not None and not all(map(_has_residuals, cohort.blocks)):

@@ -29,8 +29,8 @@ def all_features(search: Search, test: Cohort) -> Predictions:
         for columns in column_chunks(len(places), len(part.features)):
             cells = gather(part.values, own, columns)
             both = np.vstack((cells, gather(new, np.arange(len(new_rows)), columns)))
-            scores = standardise(both, *centre_and_scale(cells), clip).astype(np.float32)
-            products += scores @ scores[: len(own)].T
+            standard = standardise(both, *centre_and_scale(cells), clip).astype(np.float32)
+            products += standard @ standard[: len(own)].T
         gram[np.ix_(places, places[: len(own)])] += products / max(len(part.features), 1)
     outcome = cohort.outcome.take(rows)
     scores = gram[n:] @ np.linalg.solve(gram[:n] + _PENALTY * np.eye(n), outcome.residuals(None))
