@@ -25,7 +25,7 @@ def test_validate_names_the_positive_class_of_the_model(cli, tmp_path):
     table, _ = simulate()
     y = pd.Series(np.where(np.arange(48) % 3, "A", "B"), table.index, name="kind")
     sv.discover(sv.Cohort(table, y), "quick", jobs=1).model.save(tmp_path / "model.json")
-    study = write_study(tmp_path / "new", table + 0.1, y.map({"A": "B", "B": "A"}))
+    study = write_study(tmp_path / "new", simulate(seed=1)[0], y.map({"A": "B", "B": "A"}))
     notes = cli("validate", tmp_path / "model.json", *study, "--out", tmp_path / "out")[2]
     assert "The positive class is B" in notes
     assert "The positive class is A" not in notes
@@ -51,7 +51,7 @@ def test_validate_tells_of_the_covariates_and_their_gaps():
     table, y = simulate()
     age = pd.DataFrame({"age": np.arange(48.0)}, table.index)
     model = sv.discover(sv.Cohort(table, y, covariates=age), "quick", jobs=1).model
-    result = sv.validate(model, sv.Cohort(table + 0.1, y, covariates=age.mask(age == 2)))
+    result = sv.validate(model, sv.Cohort(simulate(seed=1)[0], y, covariates=age.mask(age == 2)))
     assert any("'age' have gaps in 's2'," in line for line in result.warnings)
     assert any("do not show what the markers add" in line for line in result.warnings)
 

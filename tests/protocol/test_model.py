@@ -1,5 +1,6 @@
 """Applying a saved model to new tables."""
 
+import io
 import json
 
 import numpy as np
@@ -32,7 +33,7 @@ def test_one_sample_with_shuffled_columns_is_predicted_as_in_a_batch(path, cli, 
     RAW[50:51].sample(frac=1, axis=1, random_state=0).to_csv(tmp_path / "one.csv")
     header, row = cli("predict", path, tmp_path / "one.csv").out.splitlines()
     expected = model.predict(RAW[48:]).iloc[2]
-    assert header == "sample,prediction,score,p_control,p_case"
+    assert header == "sample,prediction,score,p_control,p_case,note"
     assert row.split(",")[:2] == ["s50", expected["prediction"]]
     assert float(row.split(",")[2]) == pytest.approx(expected["score"], rel=1e-9)
 
@@ -69,3 +70,24 @@ def test_the_file_holds_no_samples_values_or_names(path):
     for values in (RAW, TABLE):
         assert not set(np.round(numbers, 9)) & set(values[:48].to_numpy().round(9).ravel())
     assert '"s1' not in path.read_text()
+
+
+def test_a_sample_without_any_marker_gets_no_call_and_the_others_get_theirs(path, cli, tmp_path):
+    model, new = sv.load_model(path), RAW[48:].copy()
+    new.loc["s50", model.signature] = np.nan
+    new.to_csv(tmp_path / "new.csv")
+    table = pd.read_csv(io.StringIO(cli("predict", path, tmp_path / "new.csv").out), index_col=0)
+    assert table.loc["s50"].drop("note").isna().all()
+    assert "none of the model's markers" in table.loc["s50", "note"]
+    others = table.drop("s50")
+    assert others["note"].isna().all()
+    np.testing.assert_allclose(others["score"], model.predict(new.drop("s50"))["score"])
+    assert model.predict(new.loc[["s50"]])["prediction"].isna().all()
+
+
+def test_cross_validation_on_a_cohort_with_many_gaps(shared):
+    folder = shared / "corpus/aml_flt3"
+    table, sheet = (pd.read_csv(folder / f, index_col=0) for f in ("data.csv.gz", "samples.csv"))
+    fitted = sv.SignatureClassifier("quick", max_size=3).fit(table, sheet["class"])
+    empty = table[fitted.signature_].isna().all(axis=1).to_numpy()
+    assert (fitted.model_.predict(table)["prediction"].isna() == empty).all()

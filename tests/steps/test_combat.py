@@ -58,7 +58,7 @@ def test_samples_that_a_model_cannot_correct_are_counted_in_a_note():
     stored = sv.discover(sv.Cohort(table, y, batches=batches), protocol, jobs=1).model.stored
 
     def notes(batches):
-        return " ".join(match(stored, sv.Cohort(table, batches=batches)).notes)
+        return " ".join(match(stored, sv.Cohort(table, batches=batches)).cohort.notes)
 
     assert "batch correction" not in notes(batches)
     assert "24 samples left without batch correction" in notes(np.repeat(["a", "new"], 24))

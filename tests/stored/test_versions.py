@@ -39,7 +39,8 @@ def test_models(files):
     assert len(folders) > 20
     for folder in folders:
         expected = pd.read_csv(folder / "predictions.csv", dtype={"sample": str})
-        pd.testing.assert_frame_equal(predict_in(folder), expected, check_dtype=False, rtol=1e-6)
+        predicted = predict_in(folder)[expected.columns]
+        pd.testing.assert_frame_equal(predicted, expected, check_dtype=False, rtol=1e-6)
         stored = json.loads((folder / "model.json").read_text("utf-8"))
         del stored["checksum"]
         assert holds(sv.load_model(folder).stored.model_dump(mode="json"), stored), folder.name

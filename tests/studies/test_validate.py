@@ -110,3 +110,21 @@ def test_strangers_are_not_taken_for_training_samples_in_a_sparse_table():
     table = pd.DataFrame(mutated, TABLE.index).add_prefix("g")
     result = sv.validate(trained(table), sv.Cohort(table[70:], Y[70:]))
     assert (result.training_samples_left_out, result.samples) == (10, 320)
+
+
+def test_the_figures_are_for_the_positive_class_that_was_asked_for(model, cli, tmp_path):
+    model.save(tmp_path / "model.json")
+    data = write_study(tmp_path, TABLE[NEW], Y[NEW])
+    asked = ["--positive", "control", "--prevalence", 0.1, "--out", tmp_path / "v"]
+    assert cli("validate", tmp_path / "model.json", *data, *asked).code == 0
+    calls = model.predict(TABLE[NEW])["prediction"].to_numpy()
+    found, spared = (np.mean(calls[Y[NEW] == name] == name) for name in ("control", "case"))
+    in_python = sv.validate(
+        model, sv.Cohort(TABLE[NEW], Y[NEW], positive="control"), prevalence=0.1
+    )
+    assert found != spared
+    for metrics in (vars(sv.load_result(tmp_path / "v").metrics), in_python.metrics):
+        assert metrics["sensitivity"].estimate == pytest.approx(found)
+        ppv = 0.1 * found / (0.1 * found + 0.9 * (1 - spared))
+        assert metrics["ppv_at_prevalence"].estimate == pytest.approx(ppv)
+        assert metrics["auc"].estimate > 0.8

@@ -47,23 +47,27 @@ class SignatureModel:
         )
 
     def predict(self, *data: Any, standardise: bool = False, **options: Any) -> pd.DataFrame:
-        """The columns sample, prediction and score, and p_<class> for each class.
+        """The columns sample, prediction and score, p_<class> for each class, and note.
+
+        A sample that gets no call has an empty prediction and score, and the reason in `note`.
 
         `data` is a Cohort, an array, or whatever `omicsieve.read` takes, with its options.
         """
-        cohort = match(self.stored, self.read(*data, **options), standardise)
+        cohort, declined = match(self.stored, self.read(*data, **options), standardise)
         for line in cohort.notes:
             note(line)
         if self.stored.doubt is not None:
             note(f"Do not rely on this model. At its discovery: {self.stored.doubt}")
         table = self.stored.model.link.table(apply(self.stored, cohort, standardise))
-        table.insert(0, "sample", cohort.sample_ids)
-        chances = table.filter(regex="^p_")
-        if chances.shape[1] == 2 and (chances.idxmax(axis=1) != "p_" + table["prediction"]).any():
+        called = table[declined == ""]
+        chances = called.filter(regex="^p_")
+        if chances.shape[1] == 2 and (chances.idxmax(axis=1) != "p_" + called["prediction"]).any():
             note(
                 "Some samples are called the less probable class: the threshold is the positive "
                 "class's share in training, not 0.5, to weigh sensitivity and specificity equally."
             )
+        table = called.reindex(table.index).assign(note=declined)
+        table.insert(0, "sample", cohort.sample_ids)
         return table
 
 

@@ -103,7 +103,7 @@ def _read_data(found: Survey, inputs: Inputs, model: SignatureModel | None) -> N
         cohort = read_cohort(inputs.data, replace(plain, **reading))
         found.account = account(cohort)
         if model is not None:
-            matched = match(model.stored, cohort, inputs.standardise)
+            matched = match(model.stored, cohort, inputs.standardise).cohort
             found.account += matched.notes[len(cohort.notes) :]
         elif cohort.has_outcome and inputs.study != "causal":
             cohort.outcome.most_folds(cohort.units, 2)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from omicsieve.errors import InputError, counted, listing
 from omicsieve.protocol.model import Branch, Model
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.protocol.scales import check_scale, on_training_scale
+from omicsieve.runtime.arrays import Objects
 from omicsieve.runtime.workers import one_thread
 from omicsieve.steps.combat import BatchCorrection
 from omicsieve.steps.spectra import quality
@@ -37,8 +39,12 @@ def input_ids(model: Model) -> frozenset[str]:
     return frozenset(name for branch in branches for name in branch.inputs.ids)
 
 
-def match(stored: ModelFile, cohort: Cohort, standardise: bool = False) -> Cohort:
-    """The cohort as `Model.predict` needs it. Its notes tell of every allowance that was made."""
+class Matched(NamedTuple):
+    cohort: Cohort  # as `Model.predict` needs it; its notes tell of every allowance that was made
+    declined: Objects  # for each sample, why it gets no call; empty if it gets one
+
+
+def match(stored: ModelFile, cohort: Cohort, standardise: bool = False) -> Matched:
     model, notes = stored.model, list(cohort.notes)
     branches = [branch for branch in all_branches(model) if branch.block != COVARIATES]
     levels = {level.block: level for level in stored.levels}
@@ -77,7 +83,7 @@ def match(stored: ModelFile, cohort: Cohort, standardise: bool = False) -> Cohor
         elif name in levels:
             check_scale(block, own[-1], levels[name])
         blocks[name] = block
-    _check_samples(model, blocks, cohort, notes)
+    declined = _check_samples(model, blocks, cohort, notes)
     _check_batches(branches, cohort, notes)
     covariates = _covariates(covariate_names(model), cohort)
     if covariates is not None and (gaps := np.isnan(covariates.numbers())).any():
@@ -85,7 +91,10 @@ def match(stored: ModelFile, cohort: Cohort, standardise: bool = False) -> Cohor
             f"The covariates {listing(covariates.features.ids[gaps.any(axis=0)])} have gaps in "
             f"{listing(cohort.sample_ids[gaps.any(axis=1)])}, which get the usual training value."
         )
-    return cohort.replace(blocks=tuple(blocks.values()), covariates=covariates, notes=tuple(notes))
+    cohort = cohort.replace(
+        blocks=tuple(blocks.values()), covariates=covariates, notes=tuple(notes)
+    )
+    return Matched(cohort, declined)
 
 
 def apply(stored: ModelFile, matched: Cohort, standardise: bool = False) -> Predictions:
@@ -174,7 +183,7 @@ def _check_features(branch: Branch, block: Block, notes: list[str]) -> None:
 
 def _check_samples(
     model: Model, blocks: dict[str, Block], cohort: Cohort, notes: list[str]
-) -> None:
+) -> Objects:
     known, gaps = np.zeros(len(cohort), np.bool_), np.zeros(len(cohort), np.bool_)
     for branch in model.branches:
         block, required = blocks[branch.block], branch.inputs.ids[branch.required]
@@ -191,16 +200,16 @@ def _check_samples(
         # A missing abundance is itself a measurement: the value was too low to detect.
         known |= block.measured & (present.any(axis=1) | (branch.assay == "abundance"))
         gaps |= block.measured.any() & ~(block.measured & present.all(axis=1))
-    if model.branches and not known.all():
-        raise InputError(
-            f"None of the model's markers has a value in {listing(cohort.sample_ids[~known])}. "
-            "Leave those samples out."
-        )
+    known |= not model.branches
+    gaps &= known
+    if not known.all():
+        notes.append(f"No marker has a value in {listing(cohort.sample_ids[~known])}.")
     if gaps.any():
         notes.append(
             f"Some markers have no value in {counted(int(gaps.sum()), 'sample')} "
             f"({listing(cohort.sample_ids[gaps])}), which makes those predictions less sure."
         )
+    return np.where(known, "", "No call: none of the model's markers has a value.").astype(object)
 
 
 def _covariates(names: list[str], cohort: Cohort) -> Block | None:

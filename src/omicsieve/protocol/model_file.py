@@ -1,6 +1,7 @@
 """The model file: versioned JSON that says what a model is, and holds no sample's values."""
 
 import json
+from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Literal
@@ -9,9 +10,11 @@ from pydantic import BaseModel
 
 from omicsieve import __version__
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.outcomes import Outcome
 from omicsieve.errors import listing
+from omicsieve.protocol.fingerprints import Fingerprints, fingerprints
 from omicsieve.protocol.model import Model
-from omicsieve.protocol.recognition import Fingerprints, Level, fingerprints, levels
+from omicsieve.protocol.recognition import Level, levels
 from omicsieve.resampling.performance import Performance
 from omicsieve.runtime.output import replacing
 from omicsieve.runtime.stored import read_versioned, readable_json
@@ -56,6 +59,11 @@ class ModelFile(BaseModel):
             levels=levels(model, cohort),
             training_samples=fingerprints(model, cohort),
         )
+
+    def facing(self, outcome: Outcome) -> "ModelFile":
+        """The same model, with its scores for the positive class that the user stated."""
+        model = replace(self.model, link=self.model.link.facing(outcome))
+        return self.model_copy(update={"model": model})
 
     def write(self, path: str | Path) -> None:
         data = self.model_dump(mode="json")

@@ -67,6 +67,7 @@ def validate(
     seed: int,
 ) -> Validation:
     given = len(cohort)
+    models = {name: stored.facing(cohort.outcome) for name, stored in models.items()}
     cohort, warnings = unseen(models, cohort)
     cohorts, predictions = {}, {}
     for name, stored in models.items():
@@ -110,7 +111,10 @@ def validate(
 
 def applied(stored: ModelFile, cohort: Cohort, standardise: bool) -> tuple[Cohort, Predictions]:
     """The cohort with the model's names and classes, and the model's predictions for it."""
-    matched = match(stored, cohort, standardise)
+    matched, declined = match(stored, cohort, standardise)
+    if count := int(declined.astype(bool).sum()):
+        counts = f"The figures include {counted(count, 'sample')} that predict would not call."
+        matched = matched.replace(notes=(*matched.notes, counts))
     outcome = stored.model.link.match(cohort.outcome)
     return matched.replace(outcome=outcome), apply(stored, matched, standardise)
 

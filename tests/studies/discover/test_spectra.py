@@ -95,7 +95,7 @@ def test_predict_names_the_spectra_that_it_cannot_trust(spectra_model):
         Spectrum.of("short", own.mz[:1300], own.intensity[:1300]),
     ]
     cohort = sv.Cohort(SpectraBlock.of(spectra), sample_ids=[s.name for s in spectra])
-    notes = match(spectra_model.stored, cohort).notes
+    notes = match(spectra_model.stored, cohort).cohort.notes
     for fault, name in (("empty", "blank"), ("reference peaks", "foreign"), ("shorter", "short")):
         assert any(fault in line and line.endswith(f": {name!r}.") for line in notes), notes
     assert not any(repr(own.name) in line for line in notes)

@@ -33,8 +33,9 @@ def validate(
 
     def study(seed: int, **_: Any) -> Result:
         cohort = first.read(*tables, **asdict(reading))
-        # The positive class is the model's, whichever is the rarer here.
-        told(cohort.replace(outcome=first.stored.model.link.match(cohort.outcome)))
+        # Unless it is stated, the positive class is the model's, whichever is the rarer here.
+        link = first.stored.model.link.facing(cohort.outcome)
+        told(cohort.replace(outcome=link.match(cohort.outcome)))
         result: Result = omicsieve.validate(
             models, cohort, standardise=standardise, prevalence=prevalence, seed=seed
         )

@@ -1,7 +1,7 @@
 """Two or more classes."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -31,6 +31,7 @@ class Classes(Outcome):
     name: str
     codes: Ints
     levels: tuple[str, ...]
+    positive_is_stated: bool = False  # by the user, and so not to be overruled by a model
 
     metric = "auc"
     metric_title = "AUC"
@@ -39,7 +40,7 @@ class Classes(Outcome):
         return len(self.codes)
 
     def take(self, rows: Ints) -> Self:
-        return type(self)(self.name, self.codes[rows], self.levels)
+        return type(self)(self.name, self.codes[rows], self.levels, self.positive_is_stated)
 
     @property
     def strata(self) -> Ints:
@@ -181,6 +182,15 @@ class ClassLink(Link, kind="softmax"):
         )
         return [f"log odds of {self.classes[1]}"], self.intercepts[1:], use
 
+    def facing(self, outcome: Outcome) -> "ClassLink":
+        if not (isinstance(outcome, Classes) and outcome.positive_is_stated):
+            return self
+        if self.threshold is None or outcome.levels[-1].casefold() != self.classes[0].casefold():
+            return self
+        # Just below, so that a probability on the threshold keeps its call.
+        threshold = 1 - self.threshold - 1e-15
+        return ClassLink(self.classes[::-1], -self.slope, self.intercepts[::-1], threshold)
+
     def match(self, outcome: Outcome) -> Classes:
         if not isinstance(outcome, Classes):
             raise InputError(
@@ -243,4 +253,6 @@ def as_classes(labels: pd.Series, positive: Any, name: str) -> Classes:
             first_is_positive = bool(codes.mean() > 0.5)
         if first_is_positive:
             codes, levels = 1 - codes, levels[::-1]
-    return coded_classes(name, codes, tuple(levels))
+    return replace(
+        coded_classes(name, codes, tuple(levels)), positive_is_stated=positive is not None
+    )
