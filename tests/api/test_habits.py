@@ -115,4 +115,4 @@ def test_a_validation_without_events_gets_one_message():
     table, y = simulate("survival")
     model = sv.SignatureSurvival("quick").fit(table, y).model_
     with pytest.raises(sv.InputError, match="0 events"):
-        sv.validate(model, sv.Cohort(table + 0.1, y * [1, 0]))
+        sv.validate(model, sv.Cohort(simulate("survival", seed=1)[0], y * [1, 0]))
