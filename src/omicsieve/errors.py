@@ -1,12 +1,69 @@
-"""The one error that users see, and the phrases that its messages share."""
+"""The one error that users see, and the phrases that messages share.
 
-from collections.abc import Iterable
+No message spells out an option. Errors, notes, warnings and reports call `option`, and an error
+also says which option it is `about`, so that the web page can show it beside that field:
+
+    raise InputError(
+        f"{name!r} has no whole numbers. Give raw counts, or add {option('assay', 'log')}.",
+        about="assay",
+    )
+
+Python users read "add `assay='log'`", the command line prints "add --assay log", and the page
+gives the field's label. The result is plain text and is never searched afterwards, so a user's
+own words cannot be taken for an option. Call `option` where the message is made, not on import.
+"""
+
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from difflib import get_close_matches
 from numbers import Integral
 
 
 class InputError(ValueError):
-    """A fault in what the user gave. The message names the cause and the remedy."""
+    """A fault in what the user gave. The message names the cause and the remedy.
+
+    Attributes:
+        about: The keyword of the option to mend, such as `"max_size"`, or None.
+
+    Examples:
+        >>> try:
+        ...     sv.discover(cohort, max_size=0)
+        ... except sv.InputError as error:
+        ...     print(error.about)
+        max_size
+    """
+
+    def __init__(self, message: str, about: str | None = None) -> None:
+        super().__init__(message)
+        self.about = about
+
+
+type Wording = Callable[[str, object], str]
+
+
+def as_keyword(name: str, value: object) -> str:
+    return f"`{name}`" if value is None else f"`{name}={value!r}`"
+
+
+def as_flag(name: str, value: object) -> str:
+    name = {"required": "require", "forbidden": "forbid", "tiers": "tier"}.get(name, name)
+    flag = "--" + "no-" * (value is False) + name.removesuffix("_").replace("_", "-")
+    return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
+
+
+# How the front that is in use names an option. `Workers.map` hands it on to every worker.
+WORDING: ContextVar[Wording] = ContextVar("wording", default=as_keyword)
+
+
+def option(name: str, value: object = None) -> str:
+    """An option, by its Python keyword and perhaps with a value, as the user would give it."""
+    return WORDING.get()(name, value)
+
+
+def worded[Result](wording: Wording, function: Callable[..., Result], *arguments: object) -> Result:
+    """Call a function, whose messages then name options in this way."""
+    with WORDING.set(wording):
+        return function(*arguments)
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:
@@ -35,6 +92,6 @@ def suggestion(name: str, options: Iterable[object]) -> str:
     return f"The choices are {listing(by_folded.values(), 30)}."
 
 
-def check_count(value: object, option: str, least: int, most: int) -> None:
+def check_count(value: object, name: str, least: int, most: int) -> None:
     if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"{option} is {value!r}. Give a whole number from {least} to {most:,}.")
+        raise InputError(f"{name} is {value!r}. Give a whole number from {least} to {most:,}.")

@@ -63,10 +63,10 @@ def test_an_audit_says_which_chance_it_assumed():
         return max(y.mean(), 1 - y.mean())
 
     table, y = simulate()[0], np.arange(48) % 3 == 0
-    assert "give --chance" in sv.audit(accuracy_of_guessing, table, y, permutations=5).verdict
+    assert "give `chance`" in sv.audit(accuracy_of_guessing, table, y, permutations=5).verdict
     given = sv.audit(accuracy_of_guessing, table, y, permutations=5, chance=2 / 3)
     assert not given.overfits
-    assert "--chance" not in given.verdict
+    assert "`chance`" not in given.verdict
 
 
 def test_a_benchmark_names_the_cohort_whose_test_samples_do_not_fit():

@@ -90,7 +90,7 @@ def test_numbers_that_are_codes_give_the_network_of_the_words():
     assert sv.independence_test(codes, "a", "t").df == 4
     assert sv.independence_test(codes, "a", "t", ranks=True).df == 1
     mixed = codes.assign(age=np.random.default_rng(0).random(len(codes)))
-    assert "--categorical" in sv.learn_network(mixed).decisions[-1]
+    assert "`categorical`" in sv.learn_network(mixed).decisions[-1]
     named = sv.learn_network(mixed, "pc", categorical=list(codes))
     assert edges_of(named) == edges_of(sv.learn_network(words, "pc"))
 

@@ -96,7 +96,7 @@ def test_features_map_by_symbol_accession_or_synonym(tmp_path):
     found = [measured.symbols(measured.genes(np.array([j]))) for j in range(len(expected))]
     assert found == list(expected.values())
     assert "6 of 8 features (75%)" in measured.account()[-1]
-    with pytest.raises(sv.InputError, match=r"named like '1007_s_at'.* --annotation"):
+    with pytest.raises(sv.InputError, match=r"named like '1007_s_at'.* `annotation`"):
         measure(ontology, "1007_s_at")
 
 

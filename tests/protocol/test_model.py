@@ -50,7 +50,7 @@ def test_only_a_normalising_recipe_needs_more_than_the_panel(path, normalise):
     model = sv.load_model(path)
     assert any("as a whole" in line for line in model.stored.about) == normalise
     if normalise:
-        with pytest.raises(sv.InputError, match=r"at least half.*--panel-only"):
+        with pytest.raises(sv.InputError, match=r"at least half.*`panel_only`"):
             model.predict(RAW[48:][model.signature])
     else:
         pd.testing.assert_frame_equal(model.predict(RAW[model.signature]), model.predict(RAW))

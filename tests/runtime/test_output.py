@@ -16,7 +16,7 @@ def write(out, text, overwrite=False, failure=None):
 
 def test_a_result_is_replaced_only_on_request(tmp_path):
     write(tmp_path / "out", "first")
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="`overwrite`"):
         write(tmp_path / "out", "second")
     write(tmp_path / "out", "third", overwrite=True)
     assert [path.read_text() for path in tmp_path.rglob("*.json")] == ["third"]

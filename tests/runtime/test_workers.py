@@ -83,7 +83,7 @@ def test_changed_data_or_settings_reuse_no_work(tmp_path, caplog):
 
 
 def test_a_wrong_number_of_jobs_is_refused():
-    with pytest.raises(sv.InputError, match="--jobs is 0"):
+    with pytest.raises(sv.InputError, match="`jobs` is 0"):
         Workers(0)
 
 

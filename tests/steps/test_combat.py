@@ -48,7 +48,7 @@ def test_unseen_unnamed_and_tiny_batches_are_left_alone_and_others_are_found_by_
 
 def test_one_batch_needs_no_correction_and_none_is_refused():
     assert_array_equal(fit_apply("combat", shifted(), batches=["a"] * 62), shifted())
-    with pytest.raises(InputError, match="--batch"):
+    with pytest.raises(InputError, match="`batch`"):
         fit("combat", shifted())
 
 

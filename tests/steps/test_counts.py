@@ -97,5 +97,5 @@ def test_the_filter_keeps_a_gene_of_a_small_class_and_drops_faint_ones():
     [(libraries() - 500, "negative"), (libraries() * 0, "no reads"), (np.ones((9, 9)), "10 reads")],
 )
 def test_values_that_cannot_be_counts_are_refused(values, cause):
-    with pytest.raises(InputError, match=f"{cause}.*--assay"):
+    with pytest.raises(InputError, match=f"{cause}.*`assay`"):
         fit("drop_low_counts", values)

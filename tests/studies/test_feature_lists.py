@@ -53,7 +53,7 @@ def test_a_dropped_gene_is_gone(study):
 
 
 def test_a_list_of_unexpressed_genes_and_steps_without_a_library_size_are_refused(study):
-    with pytest.raises(sv.InputError, match="--keep lists has enough reads"):
+    with pytest.raises(sv.InputError, match="`keep` lists has enough reads"):
         sv.discover(read(*study, keep=["g10"]), "quick", jobs=1)
     with pytest.raises(sv.InputError, match='Add "tmm"'):
         sv.discover(read(*study, keep=PATHWAY), support.protocol(["log", "impute"]), jobs=1)

@@ -73,7 +73,7 @@ def test_another_scale_is_refused_until_standardised(raw_first):
     first, second = (2**TABLE, TABLE) if raw_first else (TABLE, 2**TABLE)
     model, cohort = trained(first), sv.Cohort(second[NEW], Y[NEW])
     for use in (lambda: sv.validate(model, cohort), lambda: model.predict(second[80:81])):
-        with pytest.raises(sv.InputError, match=r"another scale.*--standardise"):
+        with pytest.raises(sv.InputError, match=r"another scale.*`standardise`"):
             use()
     right = sv.validate(model, sv.Cohort(first[NEW], Y[NEW])).performance.estimate
     rescaled = sv.validate(model, cohort, standardise=True).performance.estimate

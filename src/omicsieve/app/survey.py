@@ -19,7 +19,7 @@ from omicsieve.api.model import SignatureModel, load_model
 from omicsieve.app.arguments import Inputs
 from omicsieve.app.identity import Identity, outcome_digests, sample_digests
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, as_flag, counted, listing, worded
 from omicsieve.protocol.matching import input_ids, match
 from omicsieve.readers.assemble import read_cohort
 from omicsieve.readers.feature_lists import Annotation
@@ -185,5 +185,5 @@ def _mentions(message: str, path: str) -> bool:
 if __name__ == "__main__":
     for line in sys.stdin:
         with redirect_stdout(sys.stderr):
-            answer = survey(Inputs.model_validate_json(line))
+            answer = worded(as_flag, survey, Inputs.model_validate_json(line))
         print(answer.model_dump_json(), flush=True)

@@ -11,7 +11,7 @@ from importlib import import_module
 
 from omicsieve.cli import commands
 from omicsieve.cli.options import app
-from omicsieve.errors import InputError
+from omicsieve.errors import WORDING, InputError, as_flag
 from omicsieve.runtime.progress import LOGGER
 
 for _module in pkgutil.iter_modules(commands.__path__):
@@ -32,7 +32,8 @@ def main(arguments: list[str] | None = None) -> None:
     LOGGER.setLevel(logging.INFO)
     terminated = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app(arguments, prog_name="omicsieve")
+        with WORDING.set(as_flag):
+            app(arguments, prog_name="omicsieve")
     except InputError as error:
         _fail(str(error))
     except MemoryError:

@@ -12,7 +12,7 @@ from omicsieve.data.duplicates import duplicate_rows, merge_units
 from omicsieve.data.factor import Factor
 from omicsieve.data.features import objects
 from omicsieve.data.outcomes import Outcome, as_outcome
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.runtime.arrays import Ints, Objects
 
 DEFAULT_BLOCK = "data"
@@ -112,7 +112,9 @@ class Cohort:
     @property
     def outcome(self) -> Outcome:
         if self._outcome is None:
-            raise InputError("This needs an outcome. Name its column with --outcome.")
+            raise InputError(
+                f"This needs an outcome. Name its column with {option('outcome')}.", about="outcome"
+            )
         return self._outcome
 
     @property

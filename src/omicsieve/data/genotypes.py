@@ -9,7 +9,7 @@ import pandas as pd
 
 from omicsieve.data.block import Block
 from omicsieve.data.features import Features, objects
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.runtime.arrays import Array, Bools, Ints, Objects
 from omicsieve.stats.genetics import MISSING
 
@@ -75,7 +75,8 @@ def as_calls(values: Array) -> Array:
     if (wrong := ~(gaps | (values == 0) | (values == 1) | (values == 2))).any():
         raise InputError(
             f"Genotypes are allele counts, 0, 1 or 2, but the table holds {values[wrong][0]:g}. "
-            "Leave missing calls empty. For imputed dosages, use --assay as-is."
+            f"Leave missing calls empty. For imputed dosages, use {option('assay', 'as-is')}.",
+            about="assay",
         )
     return np.where(gaps, MISSING, values).astype(np.int8)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from omicsieve.data.block import Block
 from omicsieve.data.features import Features, objects
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.runtime.arrays import Array, Floats, Ints
 
 SPECTRUM = "spectrum"  # the id of a block's one column
@@ -105,7 +105,8 @@ class SpectraBlock(Block):
         raise InputError(
             f"The block {self.name!r} holds raw spectra, which have no features until peaks are "
             "learnt from training rows. Use discover or rank, or give a table of peaks with "
-            "--assay abundance."
+            f"{option('assay', 'abundance')}.",
+            about="assay",
         )
 
     def sample_keys(self, columns: Ints) -> list[bytes]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from omicsieve import __version__
-from omicsieve.errors import InputError, suggestion
+from omicsieve.errors import InputError, option, suggestion
 from omicsieve.ontology.files import Release, parse_release
 from omicsieve.readers.text import explained_read_errors
 from omicsieve.runtime.output import explained_write_errors, replacing
@@ -82,8 +82,9 @@ def downloaded_release(species: str, refresh: bool) -> Release:
     name = species.strip().lower().replace(" ", "-").replace("_", "-")
     if name not in SPECIES:
         raise InputError(
-            f"--go does not know {species!r}. {suggestion(name, SPECIES)} For another species, "
-            "give --ontology and --go-annotations."
+            f"{option('go')} does not know {species!r}. {suggestion(name, SPECIES)} For another "
+            f"species, give {option('ontology')} and {option('go_annotations')}.",
+            about="go",
         )
     remote = ["ontology/go-basic.obo", f"annotations/gaf/{SPECIES[name]}.gaf.gz"]
     folder = _folder() / name
@@ -115,6 +116,7 @@ def _download(path: str, folder: Path) -> Path:
         cause = f"the server answered {status}" if status else "the connection failed"
         raise InputError(
             f"Cannot download {url}: {cause}. Try again, or fetch the files yourself and give "
-            "them with --ontology and --go-annotations."
+            f"them with {option('ontology')} and {option('go_annotations')}.",
+            about="ontology",
         ) from None
     return target

@@ -13,7 +13,7 @@ from typing import IO
 
 import numpy as np
 
-from omicsieve.errors import InputError, counted
+from omicsieve.errors import InputError, counted, option
 from omicsieve.readers.text import explained_read_errors, open_bytes
 from omicsieve.runtime.arrays import Ints
 
@@ -141,8 +141,9 @@ def _read_gaf(path: Path) -> _Gaf:
             elif len(cells) < 12 or ":" not in cells[4]:
                 raise InputError(
                     f"Line {number:,} of {path} is not a GAF row, which has 17 tab-separated "
-                    "columns with the GO id in the fifth. Give --go-annotations a GAF 2.1 or 2.2 "
-                    "file."
+                    f"columns with the GO id in the fifth. Give {option('go_annotations')} a GAF "
+                    "2.1 or 2.2 file.",
+                    about="go_annotations",
                 )
             elif "NOT" in cells[3]:
                 negated += 1
@@ -159,7 +160,9 @@ def parse_release(obo: Path, gaf_path: Path) -> Release:
     live = {key: t for key, t in terms.items() if not t.obsolete and t.namespace in ASPECTS}
     if not live:
         raise InputError(
-            f"{obo} has no Gene Ontology terms. Give --ontology an OBO file, such as go-basic.obo."
+            f"{obo} has no Gene Ontology terms. Give {option('ontology')} an OBO file, such as "
+            "go-basic.obo.",
+            about="ontology",
         )
     numbers = {term_id: number for number, term_id in enumerate(live)}
     # The full go.obo has part_of edges between aspects, which Wang's measure does not follow.

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from scipy.sparse import csr_array
 
 from omicsieve.data.features import Features
-from omicsieve.errors import InputError, listing
+from omicsieve.errors import InputError, listing, option
 from omicsieve.ontology.files import Release
 from omicsieve.ontology.ontology import Ontology
 from omicsieve.runtime.arrays import Ints
@@ -43,10 +43,11 @@ class MeasuredGenes:
         kept = np.diff(ontology.gene_terms.indptr)[genes] > 0
         if not kept.any():
             raise InputError(
-                f"No feature is a gene with a known {ontology.aspect}. The features are named like "
-                f"{listing(features.labels[:3])}, and the annotated genes like "
+                f"No feature is a gene with a known {ontology.aspect}. The features are named "
+                f"like {listing(features.labels[:3])}, and the annotated genes like "
                 f"{listing(ontology.release.genes[:3])}. Give the features' gene symbols with "
-                "--annotation, and check the species."
+                f"{option('annotation')}, and check the species.",
+                about="annotation",
             )
         shape = len(features), len(ontology.release.genes)
         table = csr_array((np.ones(kept.sum(), np.bool_), (rows[kept], genes[kept])), shape)

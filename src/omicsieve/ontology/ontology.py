@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.sparse import csr_array
 
-from omicsieve.errors import InputError, suggestion
+from omicsieve.errors import InputError, option, suggestion
 from omicsieve.ontology.cache import cached_release, downloaded_release
 from omicsieve.ontology.files import ASPECTS, Release
 from omicsieve.runtime.arrays import Floats, Ints
@@ -102,7 +102,10 @@ def load_ontology(
         return ontology
     aspect = (go_aspect or ASPECTS[0]).strip().lower().replace("-", "_").replace(" ", "_")
     if aspect not in _ASPECT_NAMES:
-        raise InputError(f"--go-aspect is {go_aspect!r}. Give function, process or component.")
+        raise InputError(
+            f"{option('go_aspect')} is {go_aspect!r}. Give function, process or component.",
+            about="go_aspect",
+        )
     if go and not (ontology or go_annotations):
         release = downloaded_release(go, go_refresh)
     elif isinstance(ontology, Ontology) and not (go or go_annotations):
@@ -111,7 +114,9 @@ def load_ontology(
         release = cached_release(Path(ontology).expanduser(), Path(go_annotations).expanduser())
     else:
         raise InputError(
-            "Give either --go SPECIES, or both --ontology OBO and --go-annotations GAF."
+            f"Give either {option('go', 'SPECIES')}, or both {option('ontology', 'OBO')} and "
+            f"{option('go_annotations', 'GAF')}.",
+            about="go",
         )
     present = release.evidence_codes
     kept = set(_codes(go_evidence, present) or present) - set(_codes(go_drop_evidence, present))
@@ -135,8 +140,9 @@ def _restricted(release: Release, aspect: str, evidence: list[str]) -> Ontology:
     wanted &= release.aspects[terms] == ASPECTS.index(aspect)
     if not wanted.any():
         raise InputError(
-            f"No annotation to a {aspect.replace('_', ' ')} is left. Check --go-aspect and the "
-            "evidence codes."
+            f"No annotation to a {aspect.replace('_', ' ')} is left. Check {option('go_aspect')} "
+            "and the evidence codes.",
+            about="go_aspect",
         )
     shape = len(release.genes), len(release.terms)
     gene_terms = csr_array((np.ones(wanted.sum(), np.bool_), (genes[wanted], terms[wanted])), shape)

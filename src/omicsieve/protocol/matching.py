@@ -13,7 +13,7 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features, Unnamed
 from omicsieve.data.genotypes import GenotypeBlock
 from omicsieve.data.outcomes import Predictions
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.protocol.model import Branch, Model
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.protocol.scales import check_scale, on_training_scale
@@ -67,8 +67,9 @@ def match(stored: ModelFile, cohort: Cohort, standardise: bool = False) -> Match
         if (own[-1].assay == "spectra") != (block.storage.dtype == object):
             raise InputError(
                 f"The model takes {ASSAYS[own[-1].assay]} as {name!r}, but the data holds "
-                f"{ASSAYS[assay_of(block)]}. Give data of the model's kind, with --assay "
-                f"{own[-1].assay} if need be."
+                f"{ASSAYS[assay_of(block)]}. Give data of the model's kind, with "
+                f"{option('assay', own[-1].assay)} if need be.",
+                about="assay",
             )
         block = replace(block, name=name)
         if isinstance(block.features, Unnamed):
@@ -109,7 +110,7 @@ def _check_batches(branches: list[Branch], cohort: Cohort, notes: list[str]) -> 
     if known and (count := sum(label not in known for label in labels)):
         notes.append(
             f"{counted(count, 'sample')} left without batch correction: the model corrects only "
-            f"the batches {listing(known)}, in the column that --batch names."
+            f"the batches {listing(known)}, in the column that {option('batch')} names."
         )
 
 
@@ -166,13 +167,15 @@ def _check_features(branch: Branch, block: Block, notes: list[str]) -> None:
         raise InputError(
             f"The data lacks {counted(int(lost.sum()), 'feature')} that the model needs: "
             f"{listing(branch.inputs.ids[lost], 10)}. Add them, or match another platform's ids "
-            "to their symbols with --annotation."
+            f"to their symbols with {option('annotation')}.",
+            about="annotation",
         )
     if found.mean() < LEAST_SHARE_PRESENT:
         raise InputError(
-            f"The model works on each sample as a whole, and needs at least half of its "
-            f"{len(found):,} features, but the data has {found.sum():,}. Give the whole table, "
-            "or run discover with --panel-only for a model that needs the markers alone."
+            "The model works on each sample as a whole, and needs at least half of its "
+            f"{len(found):,} features, but the data has {found.sum():,}. Give the whole table, or "
+            f"run discover with {option('panel_only')} for a model that needs the markers alone.",
+            about="panel_only",
         )
     if not found.all():
         notes.append(
@@ -227,7 +230,8 @@ def _covariates(names: list[str], cohort: Cohort) -> Block | None:
             columns[name] = sheet[spelt]
         else:
             raise InputError(
-                f"The model needs the covariate {name!r}. Add that column to the table, or give "
-                "a sample sheet that has it with --samples."
+                f"The model needs the covariate {name!r}. Add that column to the table, or give a "
+                f"sample sheet that has it with {option('samples')}.",
+                about="samples",
             )
     return as_block(pd.DataFrame(columns), COVARIATES, "clinical")

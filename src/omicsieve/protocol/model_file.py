@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from omicsieve import __version__
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Outcome
-from omicsieve.errors import listing
+from omicsieve.errors import listing, option
 from omicsieve.protocol.fingerprints import Fingerprints, fingerprints
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.recognition import Level, levels
@@ -60,7 +60,7 @@ class ModelFile(BaseModel):
             training_samples=fingerprints(model, cohort),
         )
 
-    def facing(self, outcome: Outcome) -> "ModelFile":
+    def facing(self, outcome: Outcome) -> ModelFile:
         """The same model, with its scores for the positive class that the user stated."""
         model = replace(self.model, link=self.model.link.facing(outcome))
         return self.model_copy(update={"model": model})
@@ -99,16 +99,17 @@ def _build(data: dict[str, Any]) -> ModelFile:
 def needs(model: Model) -> list[str]:
     """What a user must know before they apply or share the model."""
     lines = [
-        f"The recipe works on each sample as a whole, so a new sample needs not only the markers "
+        "The recipe works on each sample as a whole, so a new sample needs not only the markers "
         f"but as many as possible, and at least half, of {len(branch.inputs):,} features of "
-        f"{branch.block!r}. --panel-only admits only recipes that need nothing but the markers."
+        f"{branch.block!r}. {option('panel_only')} admits only recipes that need nothing but the "
+        "markers."
         for branch in model.branches
         if branch.whole_sample and len(branch.inputs) > 1
     ]
     lines += dict.fromkeys(
-        f"Ancestry is part of the model, so a new sample also needs as many as possible, and at "
-        f"least half, of {len(branch.inputs):,} SNPs of {branch.block!r}. --panel-only leaves "
-        "ancestry out."
+        "Ancestry is part of the model, so a new sample also needs as many as possible, and at "
+        f"least half, of {len(branch.inputs):,} SNPs of {branch.block!r}. {option('panel_only')} "
+        "leaves ancestry out."
         for member in model.members
         for branch in member.covariates
         if branch.whole_sample
@@ -117,7 +118,7 @@ def needs(model: Model) -> list[str]:
     if model.blend is None and len(blocks) > 1:
         lines.append(
             f"One panel spans the blocks {listing(blocks, 10)}, so new samples need each. With "
-            "--integration vote,stack, a model can predict without a block."
+            f"{option('integration', 'vote,stack')}, a model can predict without a block."
         )
     if model.holds_samples:
         lines.append(

@@ -10,7 +10,7 @@ from omicsieve.data.block import COVARIATES, Block
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features
 from omicsieve.data.training import Training
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.protocol.spec import Chain, Rule
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.runtime.seeds import spawn
@@ -138,8 +138,10 @@ class Preparer:
                 isinstance(step, LogCountsPerMillion) for step in part.steps
             ):
                 raise InputError(
-                    f"--keep acts on read counts after their library sizes are taken, but the "
-                    f'steps for {part.block.name!r} take none. Add "tmm" or "log_cpm" to them.'
+                    f"{option('keep')} acts on read counts after their library sizes are taken, "
+                    f'but the steps for {part.block.name!r} take none. Add "tmm" or "log_cpm" '
+                    "to them.",
+                    about="keep",
                 )
         if len(parts) == 1:
             values, features = parts[0].values, parts[0].features
@@ -155,8 +157,9 @@ def _check_storage(step: Step, state: Prepared) -> None:
     if (kind := state.values.dtype.kind) not in step.takes:
         raise InputError(
             f"The step {step.name!r} works on {_STORAGE[step.takes[0]]}, but at that point the "
-            f"block {state.block.name!r} holds {_STORAGE[kind]}. Check --assay, or give the block "
-            "its own steps under block_steps in the protocol."
+            f"block {state.block.name!r} holds {_STORAGE[kind]}. Check {option('assay')}, or give "
+            "the block its own steps under block_steps in the protocol.",
+            about="assay",
         )
 
 

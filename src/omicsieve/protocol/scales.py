@@ -6,7 +6,7 @@ import numpy as np
 
 from omicsieve.data.assays import RAW_ASSAYS, assay_of
 from omicsieve.data.block import Block
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.protocol.model import Branch
 from omicsieve.protocol.recognition import Level
 from omicsieve.runtime.arrays import Ints
@@ -33,10 +33,11 @@ def check_scale(block: Block, branch: Branch, level: Level) -> None:
     shifted = abs(np.median(shift)) > _CLEAR_SHIFT
     if far_off or shrunken or (shifted and _assay_changed(block, branch.assay)):
         raise InputError(
-            f"The data is on another scale than the model was trained on: a typical value is "
+            "The data is on another scale than the model was trained on: a typical value is "
             f"{np.sinh(np.median(means)):.3g} here and was {np.sinh(np.median(usual)):.3g} then, "
             "as when one table is logged and the other raw. Give the values on the training "
-            "scale, or add --standardise to rescale each feature within this cohort."
+            f"scale, or add {option('standardise')} to rescale each feature within this cohort.",
+            about="standardise",
         )
 
 
@@ -55,8 +56,9 @@ def on_training_scale(block: Block, branch: Branch, level: Level, notes: list[st
     get values that they can work on. `Model.predict` then standardises each marker."""
     if block.measured.sum() < LEAST_TO_STANDARDISE:
         raise InputError(
-            f"--standardise learns from the new cohort, so it needs at least "
-            f"{LEAST_TO_STANDARDISE} samples, and there are {block.measured.sum()}."
+            f"{option('standardise')} learns from the new cohort, so it needs at least "
+            f"{LEAST_TO_STANDARDISE} samples, and there are {block.measured.sum()}.",
+            about="standardise",
         )
     notes.append(
         "Markers are standardised within this cohort, so each prediction depends on the other "

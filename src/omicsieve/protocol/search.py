@@ -9,7 +9,7 @@ import numpy as np
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.training import Training
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.learners.base import Learner
 from omicsieve.protocol.blending import fit_blend
 from omicsieve.protocol.model import Blend, Model
@@ -120,7 +120,8 @@ class Search:
             raise InputError(
                 "The blocks cannot be combined as the protocol asks: selecting over them together "
                 "needs a block that every sample has, and a vote needs a marker from each. Allow "
-                '"vote" in the protocol\'s integration, or raise --max-size.'
+                f'"vote" in the protocol\'s integration, or raise {option("max_size")}.',
+                about="max_size",
             )
         return choices
 
@@ -165,9 +166,11 @@ class Search:
                 )
         if not families:
             raise InputError(
-                f"Every recipe for {' and '.join(names)} needs more of a sample than its "
-                "markers, as library sizes, normalisation and raw spectra do. Leave --panel-only "
-                "out, or give a table of values that are normalised already, with --assay log."
+                f"Every recipe for {' and '.join(names)} needs more of a sample than its markers, "
+                "as library sizes, normalisation and raw spectra do. Leave "
+                f"{option('panel_only')} out, or give a table of values that are normalised "
+                f"already, with {option('assay', 'log')}.",
+                about="panel_only",
             )
         return families
 

@@ -9,7 +9,7 @@ from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
-from omicsieve.errors import InputError, suggestion
+from omicsieve.errors import InputError, option, suggestion
 from omicsieve.learners.base import LEARNERS, Learner
 from omicsieve.resampling.estimators import ESTIMATORS, Estimator
 from omicsieve.runtime.methods import MAX_COMBINATIONS, Spec
@@ -139,7 +139,8 @@ class Protocol(_Section):
         if not entries:
             raise InputError(
                 f"The protocol {self.name!r} has no candidates for a {outcome_kind} outcome. "
-                "Choose another --protocol."
+                f"Choose another {option('protocol')}.",
+                about="protocol",
             )
         for entry in entries:
             for method in (*entry.selector_methods, *entry.learner_methods):
@@ -156,12 +157,17 @@ class Protocol(_Section):
         prevalence: float | None = None,
     ) -> Protocol:
         """With the command line's options written in."""
-        max_size = _whole(max_size, "--max-size")
-        permutations = _whole(permutations, "--permutations")
+        max_size = _whole(max_size, option("max_size"))
+        permutations = _whole(permutations, option("permutations"))
         if max_size is not None and max_size < 1:
-            raise InputError(f"--max-size is {max_size}. Give a number of markers, 1 or more.")
+            raise InputError(
+                f"{option('max_size')} is {max_size}. Give a number of markers, 1 or more.",
+                about="max_size",
+            )
         if permutations is not None and permutations < 0:
-            raise InputError(f"--permutations is {permutations}. Give 0 or more.")
+            raise InputError(
+                f"{option('permutations')} is {permutations}. Give 0 or more.", about="permutations"
+            )
         rule = {
             "max_size": max_size or self.search.max_size,
             "panel_only": panel_only or self.search.panel_only,
@@ -180,7 +186,9 @@ def _ways(given: str | Sequence[str]) -> tuple[str, ...]:
     for way in ways:
         if way not in get_args(Integration):
             advice = suggestion(way, get_args(Integration))
-            raise InputError(f"There is no --integration {way!r}. {advice}")
+            raise InputError(
+                f"There is no {option('integration')} {way!r}. {advice}", about="integration"
+            )
     return tuple(dict.fromkeys(ways))
 
 
@@ -194,5 +202,8 @@ def _whole(number: int | None, option: str) -> int | None:
 
 def checked_prevalence(prevalence: float | None) -> float | None:
     if prevalence is not None and not 0 < prevalence < 1:
-        raise InputError(f"--prevalence is {prevalence}. Give a share between 0 and 1, like 0.05.")
+        raise InputError(
+            f"{option('prevalence')} is {prevalence}. Give a share between 0 and 1, like 0.05.",
+            about="prevalence",
+        )
     return prevalence

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from omicsieve.errors import option
 from omicsieve.report.figures.estimates import null_figure
 from omicsieve.report.page import Fact, Item, Page, Section, Table, account_section
 from omicsieve.studies.audit.study import UNCLEAR, AuditSummary, Decomposition, VcBound
@@ -71,7 +72,12 @@ def _decomposition(parts: Decomposition | None) -> list[Item]:
 
 def _bound(vc: VcBound | None) -> list[Item]:
     if vc is None:
-        return ["This needs two classes and a linear model. For a function, give --panel-size."]
+        return [
+            (
+                "This needs two classes and a linear model. For a function, give "
+                f"{option('panel_size')}."
+            )
+        ]
     text = (
         f"A linear rule on {vc.panel_size} features with a training error of "
         f"{vc.training_error:.2f} has, with 95% confidence, a true error of at most "

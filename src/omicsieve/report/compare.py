@@ -5,7 +5,7 @@ from math import isnan
 
 import pandas as pd
 
-from omicsieve.errors import counted, joined
+from omicsieve.errors import counted, joined, option
 from omicsieve.report.enrichment import enrichment_items
 from omicsieve.report.figures import agreement, curves
 from omicsieve.report.page import (
@@ -100,8 +100,8 @@ def _agreement(comparison: Comparison, alike: float) -> Section:
     ]
     if functional is None:
         items.append(
-            "To see whether different genes do the same job, add --go SPECIES, or --ontology and "
-            "--go-annotations."
+            f"To see whether different genes do the same job, add {option('go', 'SPECIES')}, or "
+            f"{option('ontology')} and {option('go_annotations')}."
         )
     return Section("Agreement", items)
 

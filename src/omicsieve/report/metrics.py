@@ -3,6 +3,7 @@
 import pandas as pd
 
 from omicsieve.data.outcomes import Outcome
+from omicsieve.errors import option
 from omicsieve.report.page import Fact, Table
 from omicsieve.resampling.performance import Performance
 
@@ -33,7 +34,7 @@ def metrics_table(
     if "ppv" in metrics:
         caption += (
             " Predictive values hold for this cohort's mix of classes unless a prevalence is "
-            "stated (--prevalence)."
+            f"stated ({option('prevalence')})."
         )
     if outcome.targets.shape[1] > 1:
         caption += " Rates and AUCs are means over each class against the rest."

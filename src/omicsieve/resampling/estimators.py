@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.resampling.folds import assign_folds, balanced_parts, holdout, unit_strata
 from omicsieve.runtime.arrays import Ints
 from omicsieve.runtime.methods import Method, Registry
@@ -200,7 +200,8 @@ class LeaveBatchOut(Estimator):
     def splits(self, cohort: Cohort, rng: np.random.Generator) -> list[Split]:
         if cohort.batches is None or len(np.unique(cohort.batches.codes)) < 2:
             raise InputError(
-                "Leaving batches out needs two or more. Name their column with --batch."
+                f"Leaving batches out needs two or more. Name their column with {option('batch')}.",
+                about="batch",
             )
         folds, strata = cohort.batches.codes, cohort.outcome.strata
         if len(np.unique(folds)) > self.most_folds:

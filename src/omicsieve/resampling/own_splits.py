@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import model_validator
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import InputError, listing, suggestion
+from omicsieve.errors import InputError, listing, option, suggestion
 from omicsieve.readers.columns import in_one_case, with_numbers
 from omicsieve.readers.sheet import read_sheet, rows_for
 from omicsieve.resampling.estimators import ESTIMATORS, Estimator, Split, fold_splits
@@ -63,7 +63,9 @@ class OwnSplits(Estimator):
                 raise InputError(
                     f"The splits put {listing(cohort.sample_ids[split.test[straddling]])} in a "
                     "test set while the same group, or an exact copy, is in training. Keep each "
-                    "group in one fold, or use --group none if the samples are independent."
+                    f"group in one fold, or use {option('group', 'none')} if the samples are "
+                    "independent.",
+                    about="group",
                 )
         return splits
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 
 _STAGE_MARK = ".omicsieve"
 
@@ -22,7 +22,10 @@ def staging(out: str | Path, overwrite: bool = False) -> Iterator[Path]:
     _check_replaceable(out, overwrite)
     partial = out.with_name(f"{out.name}.partial")
     if partial.exists() and not (partial / _STAGE_MARK).exists():
-        raise InputError(f"{partial} is in the way and is not ours. Move it, or change --out.")
+        raise InputError(
+            f"{partial} is in the way and is not ours. Move it, or change {option('out')}.",
+            about="out",
+        )
     stage, replaced = partial / "result", partial / "replaced"
     with explained_write_errors(out):
         partial.mkdir(parents=True, exist_ok=True)
@@ -49,18 +52,26 @@ def _check_replaceable(out: Path, overwrite: bool) -> None:
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return
     if not overwrite:
-        raise InputError(f"{out} exists. Name another --out, or add --overwrite to replace it.")
+        raise InputError(
+            f"{out} exists. Name another {option('out')}, or add {option('overwrite')} to replace "
+            "it.",
+            about="out",
+        )
     if not (out / "result.json").is_file():
         raise InputError(
-            f"{out} is not an omicsieve result (it has no result.json), so --overwrite will not "
-            "delete it. Name another --out."
+            f"{out} is not an omicsieve result (it has no result.json), so {option('overwrite')} "
+            f"will not delete it. Name another {option('out')}.",
+            about="overwrite",
         )
 
 
 def _claim(mark: Path, out: Path) -> None:
     """Refuse to share the staging folder with a run that is still alive."""
     if pid := living_owner(mark):
-        raise InputError(f"Process {pid} is writing {out}. Wait for it, or name another --out.")
+        raise InputError(
+            f"Process {pid} is writing {out}. Wait for it, or name another {option('out')}.",
+            about="out",
+        )
     mark_owner(mark, os.getpid())
 
 

@@ -9,13 +9,13 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent import futures
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from omicsieve.errors import InputError
+from omicsieve.errors import WORDING, InputError, option, worded
 from omicsieve.runtime.journal import Journal
 from omicsieve.runtime.progress import note, progress
 
@@ -40,7 +40,9 @@ class Workers:
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
-            raise InputError(f"--jobs is {self.jobs}. Give a number of cores, 1 or more.")
+            raise InputError(
+                f"{option('jobs')} is {self.jobs}. Give a number of cores, 1 or more.", about="jobs"
+            )
 
     def map[Shared, Task, Result](
         self,
@@ -55,6 +57,7 @@ class Workers:
         if results:
             note(f"{label}: resuming, {len(results)} of {len(tasks)} were finished earlier.")
         pending = {number: task for number, task in enumerate(tasks) if number not in results}
+        function = partial(worded, WORDING.get(), function)
         if self.scheduler is None:
             finished = _run_locally(function, shared, pending, self._cores())
         else:
@@ -121,8 +124,9 @@ def _run_locally(function: _Work, shared: Any, tasks: dict[int, Any], cores: int
             child.kill()
         if isinstance(error, futures.BrokenExecutor):
             raise InputError(
-                "A worker process was killed, most likely for lack of memory. "
-                "Run the command again with --jobs 1."
+                "A worker process was killed, most likely for lack of memory. Run the command "
+                f"again with {option('jobs', 1)}.",
+                about="jobs",
             ) from None
         raise
     finally:
@@ -170,7 +174,10 @@ def _run_on_dask(function: _Work, shared: Any, tasks: dict[int, Any], scheduler:
     try:
         import distributed
     except ImportError:
-        raise InputError('--scheduler needs Dask: pip install "omicsieve[cluster]".') from None
+        raise InputError(
+            f'{option("scheduler")} needs Dask: pip install "omicsieve[cluster]".',
+            about="scheduler",
+        ) from None
 
     with ExitStack() as stack:
         client = scheduler
@@ -179,8 +186,9 @@ def _run_on_dask(function: _Work, shared: Any, tasks: dict[int, Any], scheduler:
                 client = stack.enter_context(distributed.Client(scheduler, timeout=15))
             except (OSError, ValueError) as error:
                 raise InputError(
-                    f"No Dask scheduler answers at {scheduler!r} ({error}). Check the address, "
-                    "or leave --scheduler out to run on this machine."
+                    f"No Dask scheduler answers at {scheduler!r} ({error}). Check the address, or "
+                    f"leave {option('scheduler')} out to run on this machine.",
+                    about="scheduler",
                 ) from None
         # The result of a task, unlike scattered data, is made again when its worker dies.
         work = client.submit(_Parcel, lambda: (function, shared), pure=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from omicsieve.data.factor import Factor
 from omicsieve.data.training import Training
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.stats.columns import summarise
 from omicsieve.steps.base import STEPS, FittedStep, Narrowed, Step, Unchanged
@@ -57,8 +57,9 @@ class Combat(Step):
     def fit(self, training: Training) -> FittedStep:
         if (batches := training.batches) is None:
             raise InputError(
-                "The step 'combat' needs each sample's batch. Name that column with --batch, or "
-                "take the step out of the protocol."
+                "The step 'combat' needs each sample's batch. Name that column with "
+                f"{option('batch')}, or take the step out of the protocol.",
+                about="batch",
             )
         codes = np.flatnonzero(np.bincount(batches.codes) >= LEAST_SAMPLES)
         if len(codes) < 2:

@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 from omicsieve.data.factor import Factor
 from omicsieve.data.features import Features
 from omicsieve.data.training import Training
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.runtime.kernels import summing_kernel
 from omicsieve.stats.tmm import tmm_factor
@@ -36,7 +36,9 @@ class DropLowCounts(Step):
         if not wanted.any():
             raise InputError(
                 f"No feature has {self.count:g} reads in enough samples to pass the low-count "
-                "filter. If the values are not read counts, say what they are with --assay."
+                "filter. If the values are not read counts, say what they are with "
+                f"{option('assay')}.",
+                about="assay",
             )
         return keep(wanted)
 
@@ -99,8 +101,10 @@ class LogCpm(Step):
         unlisted = training.features.unlisted
         if unlisted.all():
             raise InputError(
-                "No gene that --keep lists has enough reads to pass the low-count filter. List "
-                "more genes, or lower the count of 'drop_low_counts' in a protocol file."
+                f"No gene that {option('keep')} lists has enough reads to pass the low-count "
+                "filter. List more genes, or lower the count of 'drop_low_counts' in a protocol "
+                "file.",
+                about="keep",
             )
         listed = np.flatnonzero(~unlisted) if unlisted.any() else None
         return LogCountsPerMillion(_average_sample(training), self.prior, self.trims, listed)
@@ -122,7 +126,9 @@ def _library_sizes(training: Training) -> Floats:
     if negatives or not sizes.any():
         raise InputError(
             f"The data holds {'negative values' if negatives else 'no reads'}, so it cannot be "
-            "treated as read counts. Give raw counts, or say what the values are with --assay."
+            "treated as read counts. Give raw counts, or say what the values are with "
+            f"{option('assay')}.",
+            about="assay",
         )
     return sizes
 

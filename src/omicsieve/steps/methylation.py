@@ -9,7 +9,7 @@ from pydantic import Field
 from omicsieve.data.assays import sampled_cells
 from omicsieve.data.factor import Factor
 from omicsieve.data.training import Training
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.runtime.arrays import Array, Ints
 from omicsieve.steps.base import STEPS, FittedStep, Narrowed, Step
 
@@ -47,6 +47,7 @@ class BetaToM(Step):
             raise InputError(
                 f"Beta values lie between 0 and 1, but these run from {np.nanmin(cells):.3g} to "
                 f"{np.nanmax(cells):.3g}. Divide percentages by 100, or for M values use "
-                "--assay log."
+                f"{option('assay', 'log')}.",
+                about="assay",
             )
         return Logit(self.margin)

@@ -10,7 +10,7 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.data.factor import Factor
 from omicsieve.data.outcomes import Predictions
 from omicsieve.data.training import Training
-from omicsieve.errors import listing
+from omicsieve.errors import listing, option
 from omicsieve.resampling.estimators import Split
 from omicsieve.resampling.tested import Tested
 from omicsieve.runtime.arrays import Floats
@@ -106,7 +106,7 @@ def cautions(cohort: Cohort, shares: dict[str, float], ties: dict[str, float]) -
     if leaks := leaking_features(cohort):
         lines.append(
             f"Likely leak: {listing(leaks)} all but equals the outcome. Unless a measurement can "
-            "really be that good, leave it out with --drop and run again."
+            f"really be that good, leave it out with {option('drop')} and run again."
         )
     lines += [
         f"Which samples have the block {name!r} is strongly tied to the outcome, so a model with "
@@ -116,10 +116,11 @@ def cautions(cohort: Cohort, shares: dict[str, float], ties: dict[str, float]) -
     if ties:
         named = ", ".join(f"{name} ({share:.0%})" for name, share in list(ties.items())[:8])
         lines.append(
-            "Other sample columns are strongly tied to the outcome (with the share of its variance "
-            f"that each explains): {named}. The markers may reflect these. Name a technical one "
-            "with --batch, one that links repeated samples with --group, and a clinical one with "
-            "--covariates, unless it follows from the outcome."
+            "Other sample columns are strongly tied to the outcome (with the share of its "
+            f"variance that each explains): {named}. The markers may reflect these. Name a "
+            f"technical one with {option('batch')}, one that links repeated samples with "
+            f"{option('group')}, and a clinical one with {option('covariates')}, unless it "
+            "follows from the outcome."
         )
     lines += [
         f"Nearly every feature of {name!r} (about {share:.0%}) is associated with the outcome. If "

@@ -7,7 +7,7 @@ from omicsieve.data.assays import ASSAYS, RAW_ASSAYS, assay_of, evenly
 from omicsieve.data.block import Block, with_distinct_ids
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.factor import Factor
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.runtime.arrays import Array, Bools, Objects
 
 # Larger blocks are judged on evenly spaced features, which keeps the account quick.
@@ -25,7 +25,9 @@ def account(cohort: Cohort) -> list[str]:
     if cohort.has_outcome:
         lines.append(cohort.outcome.describe())
     elif len(cohort.samples.columns):
-        lines.append(f"No outcome is named. --outcome could be {listing(cohort.samples, 20)}.")
+        lines.append(
+            f"No outcome is named. {option('outcome')} could be {listing(cohort.samples, 20)}."
+        )
     for role, factor in (("Groups", cohort.groups), ("Batches", cohort.batches)):
         if factor is not None:
             lines.append(_factor_line(role, factor))
@@ -38,7 +40,9 @@ def as_one_table(cohort: Cohort) -> pd.DataFrame:
     """The sample, every feature, then the outcome. Ids that blocks share get the block's name."""
     blocks, index = [block.listed() for block in cohort.blocks], cohort.samples.index
     if any(block.storage.dtype == object for block in blocks):
-        raise InputError("Raw spectra are not a table of features. Leave out --to.")
+        raise InputError(
+            f"Raw spectra are not a table of features. Leave out {option('to')}.", about="to"
+        )
     blocks = with_distinct_ids(blocks)
     parts = [pd.DataFrame({"sample": index}, index), *(block.to_frame(index) for block in blocks)]
     parts += [cohort.outcome.table().set_axis(index)] if cohort.has_outcome else []
@@ -49,7 +53,7 @@ def _block_lines(block: Block, sample_ids: Objects) -> list[str]:
     if not len(block):
         return [f"{block.name}: no sample has this block."]
     assay, samples = assay_of(block), counted(len(block), "sample")
-    scale = f"{ASSAYS[assay]} (--assay {assay})"
+    scale = f"{ASSAYS[assay]} ({option('assay', assay)})"
     if block.storage.dtype == object:
         return [f"{block.name}: {samples}; {scale}."]
     lines = [

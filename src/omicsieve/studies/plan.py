@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes.metrics import PairMetric
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.protocol.spec import Protocol
 from omicsieve.resampling.estimators import Nested, Split
 from omicsieve.resampling.folds import holdout
@@ -65,7 +65,10 @@ class Plan:
 def plan(cohort: Cohort, protocol: Protocol, width: float, seed: int, workers: Workers) -> Plan:
     outcome, estimator = cohort.outcome, Nested(repeats=_REPEATS)
     if not 0 < width < 1:
-        raise InputError(f"--interval-width is {width}. Give a width between 0 and 1, such as 0.1.")
+        raise InputError(
+            f"{option('interval_width')} is {width}. Give a width between 0 and 1, such as 0.1.",
+            about="interval_width",
+        )
     protocol.candidates_for(outcome.kind)
     outcome.most_folds(cohort.units, 5)
     rng = np.random.default_rng(spawn(seed, "plan"))

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Classes, Outcome, Predictions
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.protocol.matching import apply, covariate_names, match
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.resampling.estimators import bootstrap
@@ -149,7 +149,8 @@ def _measured(cohort: Cohort, predictions: Predictions) -> Performance:
     if measured is None:
         raise InputError(
             f"The {cohort.outcome.metric_title} needs samples with different outcomes, and these "
-            f"have too few. {cohort.outcome.describe()} Check --where, or use predict."
+            f"have too few. {cohort.outcome.describe()} Check {option('where')}, or use predict.",
+            about="where",
         )
     return measured
 

@@ -86,7 +86,7 @@ def test_usual_codings_of_the_event_are_understood(status):
 
 def test_a_status_coded_1_and_2_is_refused_until_the_event_is_named():
     table = pd.DataFrame({"time": TIME, "status": 1 + EVENT})
-    with pytest.raises(sv.InputError, match="--positive"):
+    with pytest.raises(sv.InputError, match="`positive`"):
         as_outcome(table)
     assert (as_outcome(table, positive=2).event == EVENT).all()
 
@@ -111,7 +111,7 @@ def test_a_forgotten_event_column_is_refused_until_it_is_named_or_waived(columns
 @pytest.mark.parametrize("name", ["censored", "CNSR", "os_censor", "is alive", "OS.cens"])
 def test_a_column_named_for_censoring_does_not_show_which_code_is_the_event(name):
     y = pd.DataFrame({"time": [1.0, 2.0, 3.0], name: [1, 0, 0]})
-    with pytest.raises(sv.InputError, match="--positive"):
+    with pytest.raises(sv.InputError, match="`positive`"):
         as_outcome(y)
     assert as_outcome(y, positive=0).event.tolist() == [False, True, True]
     y[name] = ["dead", "alive", "alive"]

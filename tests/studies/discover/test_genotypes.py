@@ -55,7 +55,7 @@ def test_one_new_genotype_is_predicted_however_its_file_is_written(genotype_mode
     assert score(own, every[:330]) == pytest.approx(expected, abs=0.02)
     with pytest.raises(InputError, match=r"alleles .* differ"):
         score(own, every, "C\tT")
-    with pytest.raises(InputError, match="--panel-only"):
+    with pytest.raises(InputError, match="`panel_only`"):
         score(own, every[:20])
 
 

@@ -115,7 +115,7 @@ def test_spectra_are_ranked_by_their_peaks():
 @pytest.mark.parametrize(
     ("noise", "sheet", "grouped", "remedy"),
     [
-        (0.1, True, False, "--group spot"),
+        (0.1, True, False, "`group='spot'`"),
         (0.1, False, False, "Add a column"),
         (0.1, True, True, None),
         (30.0, True, False, None),

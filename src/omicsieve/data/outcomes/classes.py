@@ -12,7 +12,7 @@ from scipy.special import softmax
 from omicsieve.data.outcomes.base import Link, Outcome, Predictions
 from omicsieve.data.outcomes.class_measures import class_curves, class_metrics
 from omicsieve.data.outcomes.metrics import Metric
-from omicsieve.errors import InputError, counted, listing, suggestion
+from omicsieve.errors import InputError, counted, listing, option, suggestion
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.stats.calibration import fit_softmax
 from omicsieve.stats.concordance import auc_of_each
@@ -71,8 +71,9 @@ class Classes(Outcome):
     def most_folds(self, units: Ints, needed: int) -> int:
         if len(self.levels) < 2:
             raise InputError(
-                f"The outcome {self.name!r} has one class only, {self.levels[0]!r}. "
-                "At least two are needed: check --outcome and --where."
+                f"The outcome {self.name!r} has one class only, {self.levels[0]!r}. At least two "
+                f"are needed: check {option('outcome')} and {option('where')}.",
+                about="outcome",
             )
         sizes = [len(set(units[self.codes == code].tolist())) for code in range(len(self.levels))]
         if (fewest := min(sizes)) < needed:
@@ -81,7 +82,9 @@ class Classes(Outcome):
             size += f" from {counted(fewest, 'group')}" if fewest < self.counts[level] else ""
             raise InputError(
                 f"The class {self.levels[level]!r} has only {size}, and each class needs at least "
-                f"{needed}. Merge it with another, or name the classes to keep with --where."
+                f"{needed}. Merge it with another, or name the classes to keep with "
+                f"{option('where')}.",
+                about="where",
             )
         return fewest
 
@@ -182,7 +185,7 @@ class ClassLink(Link, kind="softmax"):
         )
         return [f"log odds of {self.classes[1]}"], self.intercepts[1:], use
 
-    def facing(self, outcome: Outcome) -> "ClassLink":
+    def facing(self, outcome: Outcome) -> ClassLink:
         if not (isinstance(outcome, Classes) and outcome.positive_is_stated):
             return self
         if self.threshold is None or outcome.levels[-1].casefold() != self.classes[0].casefold():
@@ -195,13 +198,16 @@ class ClassLink(Link, kind="softmax"):
         if not isinstance(outcome, Classes):
             raise InputError(
                 f"The model predicts the classes {listing(self.classes, 10)}, but "
-                f"{outcome.name!r} is a {outcome.kind} outcome. Check --outcome."
+                f"{outcome.name!r} is a {outcome.kind} outcome. Check {option('outcome')}.",
+                about="outcome",
             )
         own = {level.casefold(): code for code, level in enumerate(self.classes)}
         if unknown := [level for level in outcome.levels if level.casefold() not in own]:
             raise InputError(
                 f"The model knows the classes {listing(self.classes, 10)}, but not "
-                f"{listing(unknown)}. Rename them, or leave their samples out with --where."
+                f"{listing(unknown)}. Rename them, or leave their samples out with "
+                f"{option('where')}.",
+                about="where",
             )
         codes = np.array([own[level.casefold()] for level in outcome.levels])[outcome.codes]
         return coded_classes(outcome.name, codes, self.classes)
@@ -229,7 +235,9 @@ def find_level(levels: list[str], wanted: Any, column: str) -> int:
     folded = [level.casefold() for level in levels]
     if text.casefold() not in folded:
         raise InputError(
-            f"--positive {text!r} is not a value of {column!r}. {suggestion(text, levels)}"
+            f"{option('positive')} {text!r} is not a value of {column!r}. "
+            f"{suggestion(text, levels)}",
+            about="positive",
         )
     return folded.index(text.casefold())
 
@@ -240,8 +248,9 @@ def as_classes(labels: pd.Series, positive: Any, name: str) -> Classes:
     levels, codes = list(numbers), np.array([numbers[text] for text in texts], np.int64)
     if len(levels) > 2 and positive is not None:
         raise InputError(
-            f"--positive needs two classes, but {name!r} has {listing(levels)}. "
-            f"Choose two with --where {name}=A,B, or leave --positive out."
+            f"{option('positive')} needs two classes, but {name!r} has {listing(levels)}. Choose "
+            f"two with {option('where', f'{name}=A,B')}, or leave {option('positive')} out.",
+            about="positive",
         )
     if len(levels) == 2:
         controls = [is_control(level) for level in levels]

@@ -11,7 +11,7 @@ import pandas as pd
 from omicsieve.data.outcomes.base import Link, Outcome, Predictions, quantile_strata
 from omicsieve.data.outcomes.classes import find_level, is_control, label_text
 from omicsieve.data.outcomes.metrics import Metric, PairMetric, slope_metric
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.solvers.cox import COX, RiskSets
 from omicsieve.stats.calibration import LEAST_SLOPE
@@ -82,8 +82,9 @@ class Survival(Outcome):
         count = len(np.unique(units[self.event]))
         if count < 2 * needed:
             raise InputError(
-                f"{self.event_name!r} marks {counted(count, 'independent event')}, "
-                f"and at least {2 * needed} are needed. Check --event and --positive."
+                f"{self.event_name!r} marks {counted(count, 'independent event')}, and at least "
+                f"{2 * needed} are needed. Check {option('event')} and {option('positive')}.",
+                about="event",
             )
         return count // 2
 
@@ -188,7 +189,9 @@ class RiskLink(Link, kind="risk"):
     def match(self, outcome: Outcome) -> Survival:
         if not isinstance(outcome, Survival):
             raise InputError(
-                "The model predicts survival. Name the time with --outcome, and --event."
+                f"The model predicts survival. Name the time with {option('outcome')}, and "
+                f"{option('event')}.",
+                about="outcome",
             )
         return outcome
 
@@ -214,6 +217,7 @@ def as_survival(
     if others or len(levels) > 2 or (are_flags and _NAMED_FOR_CENSORING.search(event_name)):
         raise InputError(
             f"{event_name!r} holds {listing(levels)}, which does not show what marks the event. "
-            "Name that value with --positive."
+            f"Name that value with {option('positive')}.",
+            about="positive",
         )
     return Survival(name, event_name, times, np.isin(labels, events))

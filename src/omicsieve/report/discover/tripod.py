@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from omicsieve.errors import option
 from omicsieve.report.page import Table
 
 _AUTHORS = "Authors only"
@@ -11,7 +12,11 @@ _VALIDATION = "For a validation study: see omicsieve validate"
 
 
 def tripod_table(has_batches: bool) -> Table:
-    clusters = "Batches" if has_batches else f"{_AUTHORS}; name a site with --batch to estimate it"
+    clusters = (
+        "Batches"
+        if has_batches
+        else f"{_AUTHORS}; name a site with {option('batch')} to estimate it"
+    )
     items = [
         ("1, 2", "Title and abstract", _AUTHORS),
         ("3a-c, 4", "Setting, intended use, inequalities and aims", _AUTHORS),

@@ -16,7 +16,7 @@ from omicsieve.data.factor import Factor
 from omicsieve.data.features import objects
 from omicsieve.data.spectra import Spectrum
 from omicsieve.data.training import Training
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.runtime.kernels import kernel
 from omicsieve.steps.base import FittedStep, Step
@@ -152,7 +152,8 @@ def as_traces(values: Array) -> list[Trace]:
     if values.dtype != object:
         raise InputError(
             "This needs raw spectra, and the data is a table of features. Give mzML, mzXML or "
-            "text spectra, or add --assay spectra for a table of intensities by m/z."
+            f"text spectra, or add {option('assay', 'spectra')} for a table of intensities by m/z.",
+            about="assay",
         )
     return [Trace.of(item) for item in values[:, 0]]
 

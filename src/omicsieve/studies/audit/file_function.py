@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from omicsieve.errors import InputError, suggestion
+from omicsieve.errors import InputError, option, suggestion
 from omicsieve.studies.audit.analyses import users_code
 
 
@@ -26,7 +26,10 @@ class FileFunction:
     def load(reference: str) -> FileFunction:
         file, _, name = reference.rpartition(":")
         if not file.endswith(".py"):
-            raise InputError(f"--analysis {reference!r} is not of the form FILE.py:FUNCTION.")
+            raise InputError(
+                f"{option('analysis')} {reference!r} is not of the form FILE.py:FUNCTION.",
+                about="analysis",
+            )
         try:
             loaded = FileFunction(Path(file).resolve(), name, Path(file).read_bytes())
         except OSError as error:

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from omicsieve.data.outcomes import Classes, Survival
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.resampling.estimators import Split, bootstrap
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.seeds import spawn
@@ -70,7 +70,10 @@ def audit(
 ) -> AuditSummary:
     cohort = analysis.cohort
     if shuffles < 5:
-        raise InputError(f"--permutations is {shuffles}. An audit needs at least 5 shuffles.")
+        raise InputError(
+            f"{option('permutations')} is {shuffles}. An audit needs at least 5 shuffles.",
+            about="permutations",
+        )
     cohort.outcome.most_folds(cohort.units, 3)
     assumed = chance is None and not isinstance(analysis, Trainable)
     chance = cohort.outcome.chance if chance is None else chance
@@ -87,7 +90,7 @@ def audit(
     if assumed and (optimism.low > TOLERANCE or optimism.high < -UNCLEAR):
         verdict += (
             f" This takes chance to be {chance:g}, as for the {cohort.outcome.metric_title}. For "
-            "another figure, such as accuracy, give --chance."
+            f"another figure, such as accuracy, give {option('chance')}."
         )
     return AuditSummary(
         verdict=verdict,

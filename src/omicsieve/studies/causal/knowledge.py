@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from omicsieve.causal.knowledge import Knowledge, Pair
-from omicsieve.errors import InputError, listing
+from omicsieve.errors import InputError, listing, option
 from omicsieve.studies.causal.table import Table
 
 
@@ -13,8 +13,8 @@ def read_knowledge(
     table: Table, required: Iterable[Any], forbidden: Iterable[Any], tiers: Iterable[Any]
 ) -> Knowledge:
     knowledge = Knowledge(
-        _pairs(table, required, "--require"),
-        _pairs(table, forbidden, "--forbid"),
+        _pairs(table, required, option("required")),
+        _pairs(table, forbidden, option("forbidden")),
         _tiers(table, tiers),
     )
     causes: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
@@ -36,14 +36,14 @@ def read_knowledge(
     return knowledge
 
 
-def _pairs(table: Table, given: Iterable[Any], option: str) -> tuple[Pair, ...]:
+def _pairs(table: Table, given: Iterable[Any], asker: str) -> tuple[Pair, ...]:
     pairs = []
     for pair in [given] if isinstance(given, str) else given:
         if len(names := several(pair)) != 2:
-            raise InputError(f"{option} has {pair!r}. Give each edge as two names: cause, effect.")
-        cause, effect = (table.find_one(name, option) for name in names)
+            raise InputError(f"{asker} has {pair!r}. Give each edge as two names: cause, effect.")
+        cause, effect = (table.find_one(name, asker) for name in names)
         if cause == effect:
-            raise InputError(f"{option} joins {names[0]!r} to itself. Give two variables.")
+            raise InputError(f"{asker} joins {names[0]!r} to itself. Give two variables.")
         pairs.append((cause, effect))
     return tuple(dict.fromkeys(pairs))
 
@@ -55,7 +55,7 @@ def _tiers(table: Table, given: Iterable[Any]) -> dict[int, int]:
     for tier, names in enumerate(several(given)):
         for name in several(names):
             found = by_block if table.is_block(name) else by_name
-            for variable in table.find_all(name, "--tier"):
+            for variable in table.find_all(name, option("tiers")):
                 if found.setdefault(variable, tier) != tier:
                     raise InputError(f"{name!r} is in two tiers. Keep it in one.")
     return by_block | by_name

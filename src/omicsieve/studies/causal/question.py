@@ -14,7 +14,7 @@ from omicsieve.causal.networks import mmhc, pc
 from omicsieve.causal.settings import Settings
 from omicsieve.causal.variables import MAX_LEVELS, Variables
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import InputError, suggestion
+from omicsieve.errors import InputError, option, suggestion
 from omicsieve.runtime.stored import first_problem
 from omicsieve.studies.causal.knowledge import read_knowledge, several
 from omicsieve.studies.causal.table import Table, make_table
@@ -72,19 +72,22 @@ def pose(
         raise InputError(f"There is no causal method {method!r}. {suggestion(name, TITLES)}")
     if name not in NETWORKS and not centred:
         raise InputError(
-            f"{TITLES[name]} searches around one variable. Name it with --target or --outcome, "
-            "or choose mmhc, pc or fci for the whole network."
+            f"{TITLES[name]} searches around one variable. Name it with {option('target')} or "
+            f"{option('outcome')}, or choose mmhc, pc or fci for the whole network.",
+            about="target",
         )
     table = make_table(cohort, several(categorical), chosen.ranks, seed)
     if name in NETWORKS and len(table.variables) > MAX_NETWORK:
         raise InputError(
             f"A whole network is limited to {MAX_NETWORK:,} variables, and there are "
-            f"{len(table.variables):,}. Grow the region around one, with --target, --depth and "
-            "--method hiton_mb, or choose some with --keep."
+            f"{len(table.variables):,}. Grow the region around one, with {option('target')}, "
+            f"{option('depth')} and {option('method', 'hiton_mb')}, or choose some with "
+            f"{option('keep')}.",
+            about="target",
         )
     number = len(table.variables) - 1 if centred else None
     if target is not None:
-        number = table.find_one(target, "--target")
+        number = table.find_one(target, option("target"))
     if number is not None:
         _check_varies(table, number)
     knowledge = read_knowledge(table, required, forbidden, tiers)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from omicsieve.causal.graph import DIRECTED, UNDIRECTED
 from omicsieve.causal.networks import region, region_graph
-from omicsieve.errors import InputError, check_count, counted
+from omicsieve.errors import InputError, check_count, counted, option
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.causal.bootstrap import Edge, Replicate, bootstrap, network_edges
 from omicsieve.studies.causal.members import likely_leaks, member_tables
@@ -66,12 +66,14 @@ class Structure:
 def find_structure(
     table: Table, question: Question, depth: int, bootstraps: int, seed: int, workers: Workers
 ) -> Structure:
-    check_count(depth, "--depth", 1, MAX_DEPTH)
-    check_count(bootstraps, "--bootstraps", 0, MAX_BOOTSTRAPS)
+    check_count(depth, option("depth"), 1, MAX_DEPTH)
+    check_count(bootstraps, option("bootstraps"), 0, MAX_BOOTSTRAPS)
     if depth > 1 and question.method in NETWORKS:
         raise InputError(
-            "--depth grows the region around one variable, but this is a whole network. Leave it "
-            "out, or give --target with --method hiton_mb."
+            f"{option('depth')} grows the region around one variable, but this is a whole "
+            f"network. Leave it out, or give {option('target')} with "
+            f"{option('method', 'hiton_mb')}.",
+            about="depth",
         )
     ids, target, warnings = table.features.ids, question.target, list(table.warnings)
     roles = {} if target is None else {target: "target"}
@@ -93,8 +95,8 @@ def find_structure(
         found["spouses"] = list(ids[spouses]) if question.wants_spouses else None
         verdict = _local_verdict(table, question, neighbours, spouses)
         warnings += [
-            f"{table.labels[leak]} gives {table.labels[target]} exactly, which is a likely "
-            "leak. If it was derived from it, leave it out with --drop."
+            f"{table.labels[leak]} gives {table.labels[target]} exactly, which is a likely leak. "
+            f"If it was derived from it, leave it out with {option('drop')}."
             for leak in likely_leaks(table, target, neighbours)
         ]
     knowledge = question.knowledge

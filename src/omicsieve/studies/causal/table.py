@@ -13,7 +13,7 @@ from omicsieve.data.block import Block
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features, objects
 from omicsieve.data.outcomes import Continuous
-from omicsieve.errors import InputError, counted, listing, suggestion
+from omicsieve.errors import InputError, counted, listing, option, suggestion
 from omicsieve.protocol.prepare import Preparer
 from omicsieve.runtime.arrays import Bools, Floats, Ints, Objects
 from omicsieve.steps.assay import AssayDefaults
@@ -52,7 +52,7 @@ class Table:
         uses = self._label_uses
         return [label if uses[label] == 1 else f"{label} ({name})" for label, name in pairs]
 
-    def find(self, name: object, option: str) -> list[int]:
+    def find(self, name: object, asker: str) -> list[int]:
         """The variables with this id, or else with this symbol; in any case, if none has it."""
         text = str(name).strip()
         for wanted in (str(name), text):
@@ -63,24 +63,26 @@ class Table:
         if found := [j for j, both in pairs if text.casefold() in map(str.casefold, both)]:
             return found
         if any(text in block.features.ids for block in self.cohort.blocks):
-            advice = "The assay's steps dropped it; --assay as-is keeps every column."
+            advice = f"The assay's steps dropped it; {option('assay', 'as-is')} keeps every column."
         elif text in self.cohort.samples:
-            advice = "It describes the samples, and becomes a variable only as --outcome."
+            advice = (
+                f"It describes the samples, and becomes a variable only as {option('outcome')}."
+            )
         else:
             advice = suggestion(text, dict.fromkeys([*self.labels, *self.features.ids]))
-        raise InputError(f"{option} names {text!r}, which is not a variable. {advice}")
+        raise InputError(f"{asker} names {text!r}, which is not a variable. {advice}")
 
     def is_block(self, name: object) -> bool:
         return name in self.blocks and name not in self.features.ids
 
-    def find_all(self, name: object, option: str) -> Sequence[int]:
+    def find_all(self, name: object, asker: str) -> Sequence[int]:
         """Like `find`, but a block's name stands for all its variables."""
-        return self.blocks[str(name)] if self.is_block(name) else self.find(name, option)
+        return self.blocks[str(name)] if self.is_block(name) else self.find(name, asker)
 
-    def find_one(self, name: object, option: str) -> int:
-        if len(found := self.find(name, option)) > 1:
+    def find_one(self, name: object, asker: str) -> int:
+        if len(found := self.find(name, asker)) > 1:
             raise InputError(
-                f"{option} names {name!r}, which stands for {listing(self.features.ids[found])}. "
+                f"{asker} names {name!r}, which stands for {listing(self.features.ids[found])}. "
                 "Give one of those ids."
             )
         return found[0]
@@ -138,7 +140,9 @@ def _without_copies_joined(cohort: Cohort, decisions: list[str]) -> Cohort:
     units = np.arange(len(cohort)) if cohort.groups is None else cohort.groups.codes
     if np.array_equal(units, cohort.units):
         return cohort
-    decisions.append("Equal rows count as different samples. If they are repeats, give --group.")
+    decisions.append(
+        f"Equal rows count as different samples. If they are repeats, give {option('group')}."
+    )
     return cohort.replace(units=units)
 
 
@@ -202,7 +206,7 @@ def _with_categories(table: Table, named: Sequence[object], ranks: bool) -> Vari
     leaves the table without a quantity and `ranks` does not say that they have an order."""
     variables, ids = table.variables, table.features.ids
     storage, numeric = variables.storage, variables.levels[: variables.n_features] == 0
-    chosen = [j for name in named for j in table.find_all(name, "--categorical")]
+    chosen = [j for name in named for j in table.find_all(name, option("categorical"))]
     chosen = [j for j in chosen if j < len(numeric) and numeric[j]]
     numeric[chosen] = False
     rest, counts = np.flatnonzero(numeric), np.empty(0, np.int64)
@@ -215,7 +219,7 @@ def _with_categories(table: Table, named: Sequence[object], ranks: bool) -> Vari
     elif len(doubtful := ids[rest[np.flatnonzero(counts > 2)]]):
         table.decisions.append(
             f"Tested as quantities, though they have few values: {listing(doubtful)}. If the "
-            "numbers are codes, name the columns with --categorical."
+            f"numbers are codes, name the columns with {option('categorical')}."
         )
     if not chosen:
         return variables

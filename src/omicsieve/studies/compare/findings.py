@@ -7,7 +7,7 @@ import pandas as pd
 from omicsieve.data.assays import assay_of
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Outcome
-from omicsieve.errors import counted, joined
+from omicsieve.errors import counted, joined, option
 from omicsieve.studies.compare.function import Functional, Functions
 from omicsieve.studies.compare.subsample import Job, takes_values_as_given
 from omicsieve.studies.compare.summary import Agreement, ComparisonSummary
@@ -143,7 +143,8 @@ def coverage_warnings(functions: Functions | None) -> list[str]:
     if 4 * coverage.annotated_features < coverage.features:
         warnings.append(
             f"Only {coverage.annotated_features:,} of {coverage.features:,} features map to an "
-            "annotated gene, so functions rest on few genes. Check --annotation and the species."
+            f"annotated gene, so functions rest on few genes. Check {option('annotation')} and "
+            "the species."
         )
     if unannotated:
         warnings.append(

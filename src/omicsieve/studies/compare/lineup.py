@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import Any
 
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.selectors.base import SELECTORS, Selector
 from omicsieve.selectors.consensus import Consensus, MeanRank, default_methods
 from omicsieve.studies.compare.own_method import OwnMethod
@@ -33,8 +33,9 @@ def line_up(methods: Any, outcome_kind: str) -> dict[str, Contender]:
             raise InputError(f"Give at most {MAX_METHODS} methods to compare.")
     if not lineup:
         raise InputError(
-            "--methods names nothing to compare. Give selectors, such as chi2,relieff; their "
-            "consensus and mean_rank are added by themselves."
+            f"{option('methods')} names nothing to compare. Give selectors, such as chi2,relieff; "
+            "their consensus and mean_rank are added by themselves.",
+            about="methods",
         )
     return lineup
 

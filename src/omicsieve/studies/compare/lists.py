@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.data.outcomes import Classes
-from omicsieve.errors import InputError, listing
+from omicsieve.errors import InputError, listing, option
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.selectors.consensus import Consensus, families, mid_ranks
 from omicsieve.stats.stability import jaccard, jaccard_matrix, pair_mean
@@ -116,7 +116,8 @@ class WholeCohort:
         if len(self._leaks):
             warnings.append(
                 f"A likely leak: {listing(self.features.labels[self._leaks])} gives the outcome "
-                "away exactly. Unless it is a real measurement, leave it out with --drop."
+                "away exactly. Unless it is a real measurement, leave it out with "
+                f"{option('drop')}."
             )
         padded = {
             label: self._told_apart[label]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import InputError, check_count, counted
+from omicsieve.errors import InputError, check_count, counted, option
 from omicsieve.ontology.genes import MeasuredGenes
 from omicsieve.ontology.ontology import Ontology
 from omicsieve.resampling.folds import holdout
@@ -36,16 +36,19 @@ class Design:
     fraction: float
 
     def __post_init__(self) -> None:
-        check_count(self.top, "--top", 1, MAX_SIZE)
-        check_count(self.subsamples, "--subsamples", 2, MAX_SUBSAMPLES)
+        check_count(self.top, option("top"), 1, MAX_SIZE)
+        check_count(self.subsamples, option("subsamples"), 2, MAX_SUBSAMPLES)
         if not self.sizes:
-            raise InputError("--sizes is empty. Give whole numbers, such as 5,10,20.")
+            raise InputError(
+                f"{option('sizes')} is empty. Give whole numbers, such as 5,10,20.", about="sizes"
+            )
         for size in self.sizes:
-            check_count(size, "One of --sizes", 1, MAX_SIZE)
+            check_count(size, f"One of {option('sizes')}", 1, MAX_SIZE)
         if not isinstance(self.fraction, float) or not 0.1 <= self.fraction < 1:
             raise InputError(
-                f"--fraction is {self.fraction!r}. Give the share of samples to rank on, from 0.1 "
-                "to below 1, such as 0.9; the rest are left out for testing."
+                f"{option('fraction')} is {self.fraction!r}. Give the share of samples to rank "
+                "on, from 0.1 to below 1, such as 0.9; the rest are left out for testing.",
+                about="fraction",
             )
 
     def job(self, cohort: Cohort) -> Job:
@@ -58,7 +61,8 @@ class Design:
         if not len(sizes):
             raise InputError(
                 f"The data has {counted(width, 'feature')}, and no size of panel is below that. "
-                "Give more features, or smaller --sizes."
+                f"Give more features, or smaller {option('sizes')}.",
+                about="sizes",
             )
         return Job(cohort, lineup, sizes, min(self.top, width))
 

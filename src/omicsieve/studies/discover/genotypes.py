@@ -9,7 +9,7 @@ from omicsieve.data.features import Features, objects
 from omicsieve.data.genotypes import as_calls, loci
 from omicsieve.data.outcomes import Outcome
 from omicsieve.data.training import Training
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.search import Search
 from omicsieve.runtime.arrays import Array, Floats, Ints
@@ -82,7 +82,8 @@ def _block_view(search: Search, model: Model, name: str) -> BlockGenotypes:
     if after > MOST_INFLATION + 5 / np.sqrt(len(np.unique(tags))):
         warnings.append(
             f"The SNPs' statistics are inflated by a factor of {after:.2f}, so ancestry, kinship "
-            "or batch may pass for a signal. Adjust for it, as with --covariates or --group."
+            f"or batch may pass for a signal. Adjust for it, as with {option('covariates')} or "
+            f"{option('group')}."
         )
     markers = [marker for b in model.branches if b.block == name for marker in b.outputs.ids]
     columns = features.positions(np.array(markers, object))
@@ -159,7 +160,7 @@ def _ancestry_note(search: Search, name: str) -> str:
             )
     return (
         "The model has no ancestry components. By default it has those that stand clear of the "
-        f"noise, given at least {LEAST_SNPS} common, unlinked SNPs and no --panel-only."
+        f"noise, given at least {LEAST_SNPS} common, unlinked SNPs and no {option('panel_only')}."
     )
 
 

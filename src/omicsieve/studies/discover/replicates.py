@@ -5,7 +5,7 @@ import pandas as pd
 
 from omicsieve.data.assays import evenly
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import listing
+from omicsieve.errors import listing, option
 from omicsieve.runtime.arrays import Array, Ints
 from omicsieve.stats.columns import centre_and_scale, standardise
 
@@ -29,9 +29,11 @@ def replicate_warnings(cohort: Cohort, values: Array) -> list[str]:
     if excess[name := max(excess, key=excess.__getitem__)] < _LEAST_EXCESS:
         return []
     example = listing(cohort.sample_ids[sets[name] == np.bincount(sets[name]).argmax()], 3)
-    remedy = f"Run again with --group {name}."
+    remedy = f"Run again with {option('group', name)}."
     if name is None:
-        remedy = "Add a column with the patient or specimen to the sample sheet, for --group."
+        remedy = (
+            f"Add a column with the patient or specimen to the sample sheet, for {option('group')}."
+        )
     return [
         f"Spectra such as {example} look like replicates, but may fall into different folds, "
         f"which makes the estimate too high. {remedy}"
