@@ -51,8 +51,9 @@ def test_files_saved_on_windows_read_the_same(tmp_path):
     ],
 )
 def test_aspect_and_evidence_choose_the_annotations(tmp_path, options, genes):
-    rows = [row("A", 4), row("B", 4, "IEA"), row("C", 4, "TAS"), row("D", 8)]
-    ontology = sv.load_ontology(*toy.write(tmp_path, rows), **options)
+    rows = [row("A", 4), row("B", 4, "IEA"), row("C", 4, "TAS"), row("D", 9)]
+    obo = toy.OBO + "\n[Term]\nid: GO:9\nname: repair\nnamespace: biological_process\nis_a: GO:8\n"
+    ontology = sv.load_ontology(*toy.write(tmp_path, rows, obo=obo), **options)
     assert {gene for gene, _ in annotations(ontology)} == set(genes)
 
 
@@ -113,3 +114,8 @@ def test_genuine_files_three_years_apart(shared):
     assert ontology.release.versions == ["2021-12-15", "2019-01-14"]
     assert "1,187 rows marked NOT" in ontology.account()[1]
     assert ("TP53", "GO:0003677") in annotations(ontology)
+
+
+def test_no_data_and_root_terms_are_no_annotation(tmp_path):
+    rows = [row("KNOWN", 4), row("KNOWN", 1, "ND"), row("NODATA", 1, "ND"), row("ROOT", 1, "IEA")]
+    assert annotations(sv.load_ontology(*toy.write(tmp_path, rows))) == {("KNOWN", "GO:4")}

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 import omicsieve as sv
 from omicsieve.data.features import Features, objects
@@ -103,7 +106,15 @@ def test_features_map_by_symbol_accession_or_synonym(tmp_path):
 @pytest.fixture(scope="module")
 def human(shared):
     files = (shared / "data/go" / n for n in ("godb-2022-07-01.obo.gz", "orghs-2022-09-12.gaf.gz"))
-    return sv.load_ontology(*files, go_drop_evidence="IEA")
+    ontology = sv.load_ontology(*files, go_drop_evidence="IEA")
+    # The reference counts the root term, which omicsieve does not, so it is put back.
+    release = ontology.release
+    genes, terms, codes = release.annotations.T
+    root = terms == release.terms.index("GO:0003674")
+    root &= np.array(release.evidence_codes)[codes] != "IEA"
+    rooted = csr_array((root[root], (genes[root], terms[root])), ontology.gene_terms.shape)
+    assert rooted.nnz > 0 == ontology.gene_terms.multiply(rooted).nnz
+    return replace(ontology, gene_terms=ontology.gene_terms + rooted)
 
 
 def test_terms_match_the_reference(shared, human):

@@ -240,3 +240,13 @@ def test_lists_that_name_nothing_are_refused(read, write):
         read(TABLE, annotation=other)
     with refused("names none of the features"):
         read(TABLE, keep=other)
+
+
+@pytest.mark.parametrize("patients", [[1, 1, 2, 2], list("ppqq")])
+def test_a_table_of_variables_has_the_same_roles(read, patients):
+    table = FRAME.assign(patient=patients, plate=[1, 2] * 2, y=[0, 1, 1, 0], label=[0, 1, 1, 0])
+    table = table.set_axis(pd.Index([7, 3, 9, 4], name="Lab ID"))
+    cohort = read(table.to_csv(), outcome="y", variables=True)
+    assert_holds(cohort, samples="7394")
+    assert (cohort.groups.name, cohort.batches.name) == ("patient", "plate")
+    assert list(frame(read(table.to_csv(), variables=True))) == ["g1", "g2", "y", "label"]

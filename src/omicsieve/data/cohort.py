@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.data.block import COVARIATES, Block, as_block
-from omicsieve.data.duplicates import duplicate_rows, merge_units
+from omicsieve.data.duplicates import check_distinct, duplicate_rows, merge_units
 from omicsieve.data.factor import Factor
 from omicsieve.data.features import objects
 from omicsieve.data.outcomes import Outcome, as_outcome
@@ -83,6 +83,7 @@ class Cohort:
                     f"The data has {n} samples, but {name.strip('_')} has {len(part)}. Give one "
                     "entry per sample, with samples in rows."
                 )
+        check_distinct(blocks)
         copies = duplicate_rows(blocks)
         units = merge_units(np.arange(n) if groups is None else parts["groups"].codes, copies)
         if copies:

@@ -1,18 +1,21 @@
-"""Samples that must stay on one side of every split: a group's, and exact copies."""
+"""Exact copies: of samples, which stay on one side of every split, and of whole blocks."""
 
 from collections.abc import Sequence
 from hashlib import sha256
+from itertools import combinations
 
 import numpy as np
 
 from omicsieve.data.assays import evenly
 from omicsieve.data.block import Block
+from omicsieve.errors import InputError
 from omicsieve.runtime.arrays import Array, Ints
 
 _PROBE_COLUMNS = 3, 64
 # In a narrower table of whole numbers, equal rows are a coincidence.
 _WIDE_ENOUGH = 50
 _LEAST_NON_ZERO = 15
+_LEAST_COMPARED = 4  # samples, below which two blocks may agree by chance
 
 
 def duplicate_rows(blocks: Sequence[Block]) -> list[tuple[int, int]]:
@@ -50,6 +53,34 @@ def _is_sparse(block: Block, row: int) -> bool:
 
 def _has_fractions(cells: Array) -> bool:
     return bool((np.floor(cells) < cells).any())
+
+
+def check_distinct(blocks: Sequence[Block]) -> None:
+    """Refuse a table that was given twice, in whole or in part and in any order."""
+    for pair in combinations(blocks, 2):
+        if _repeats(*sorted(pair, key=lambda block: len(block.features))):
+            raise InputError(
+                f"The blocks {pair[0].name!r} and {pair[1].name!r} hold the same measurements, so "
+                "their features would count twice. Give that table once."
+            )
+
+
+def _repeats(small: Block, large: Block) -> bool:
+    """Whether most varying features of `small` are in `large`, by id or else by position."""
+    rows = np.flatnonzero(small.measured & large.measured)
+    if len(rows) < _LEAST_COMPARED:
+        return False
+    small, large = small.take(rows), large.take(rows)
+    probes = evenly(len(small.features), _PROBE_COLUMNS[-1])
+    places = large.features.positions(small.features.ids[probes])
+    if (places < 0).all() and len(small.features) == len(large.features):
+        places = probes
+    same = [
+        place >= 0 and keys == large.sample_keys(np.array([place]))
+        for probe, place in zip(probes, places, strict=True)
+        if len(set(keys := small.sample_keys(np.array([probe])))) > 1
+    ]
+    return 2 * sum(same) > len(same)
 
 
 def merge_units(groups: Ints, pairs: Sequence[tuple[int, int]]) -> Ints:

@@ -120,6 +120,7 @@ def load_ontology(
         )
     present = release.evidence_codes
     kept = set(_codes(go_evidence, present) or present) - set(_codes(go_drop_evidence, present))
+    kept.discard("ND")  # "No data" records that nothing is known about the gene.
     return _restricted(release, _ASPECT_NAMES[aspect], sorted(kept.intersection(present)))
 
 
@@ -138,6 +139,7 @@ def _restricted(release: Release, aspect: str, evidence: list[str]) -> Ontology:
     genes, terms, codes = release.annotations.T
     wanted = np.isin(release.evidence_codes, evidence)[codes]
     wanted &= release.aspects[terms] == ASPECTS.index(aspect)
+    wanted &= ~np.isin(release.names, ASPECTS)[terms]  # Nor does a root term say anything.
     if not wanted.any():
         raise InputError(
             f"No annotation to a {aspect.replace('_', ' ')} is left. Check {option('go_aspect')} "

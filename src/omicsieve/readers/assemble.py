@@ -13,7 +13,7 @@ from omicsieve.errors import InputError, counted, listing
 from omicsieve.readers import names
 from omicsieve.readers.blocks import line_up, on_samples, read_tables
 from omicsieve.readers.columns import with_numbers
-from omicsieve.readers.design import find_design
+from omicsieve.readers.design import check_unpaired, find_design
 from omicsieve.readers.feature_lists import Annotation, narrowed
 from omicsieve.readers.frames import as_text
 from omicsieve.readers.id_columns import Evidence
@@ -42,7 +42,8 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
     tables = read_tables(sources, options, evidence, notes)
     sample_ids, rows = line_up(tables, notes)
     columns = _own_columns(tables, rows)
-    kept = np.flatnonzero(_with_values(tables, rows, sample_ids, options, notes))
+    has_values = _with_values(tables, rows, sample_ids, options, notes)
+    kept = np.arange(len(sample_ids))
     if sheet is not None:
         columns, kept = _joined(sheet, columns, kept, tables, rows, sample_ids, options, notes)
     stated = [sheet.outcome if sheet else None, *(table.outcome for table in tables)]
@@ -51,7 +52,7 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
 
     features = chain.from_iterable(table.block.features.ids for table in tables)
     columns = columns.set_axis(pd.Index(sample_ids, dtype=object)).iloc[kept]
-    design = find_design(columns, options, features, notes)
+    design = find_design(columns, has_values[kept], options, features, notes)
     kept = kept[design.rows]
     blocks = []
     for table, own in zip(tables, rows, strict=True):
@@ -146,6 +147,11 @@ def _joined(
             f"{counted(len(unknown), 'sample')} not in the sample sheet {fate}: {listing(unknown)}."
         )
         kept = kept if fate == "kept" else kept[places[kept] >= 0]
+        if fate != "kept" and id_column is not None:
+            ids = pd.Index(sheet.written[id_column], dtype=object)
+            listed = (ids != "") & ~ids.duplicated()
+            paired = np.isin(np.arange(len(ids)), places)
+            check_unpaired(sheet.frame.set_axis(ids)[listed], paired[listed], unknown, options)
     joined = _taken(sheet.frame, places)
     if id_column is not None and not any(names.spelt(role, [id_column]) for role in options.roles):
         joined = joined.drop(columns=id_column)

@@ -12,9 +12,10 @@ from omicsieve.readers import names
 from omicsieve.readers.columns import in_one_case, with_numbers
 from omicsieve.readers.frames import as_text
 from omicsieve.readers.grid import by_text
+from omicsieve.readers.losses import check_losses, lost_classes
 from omicsieve.readers.numbers import are_dressed_numbers, is_plain_number
 from omicsieve.readers.options import ReadOptions, is_none
-from omicsieve.runtime.arrays import Bools, Ints
+from omicsieve.runtime.arrays import Bools, Ints, Objects
 
 _UNKNOWN = ("unknown", "notevaluated", "notreported", "notdone")
 
@@ -30,7 +31,11 @@ class Design:
 
 
 def find_design(
-    sheet: pd.DataFrame, options: ReadOptions, features: Iterable[str], notes: list[str]
+    sheet: pd.DataFrame,
+    has_values: Bools,
+    options: ReadOptions,
+    features: Iterable[str],
+    notes: list[str],
 ) -> Design:
     """`sheet` is indexed by sample id. `features` are offered in place of a misspelt column."""
 
@@ -56,16 +61,9 @@ def find_design(
         raise InputError("No sample meets every --where at once. Give one list: COLUMN=A,B.")
     if not kept.all():
         notes.append(f"--where keeps {kept.sum():,} of {counted(len(kept), 'sample')}.")
-    for name in outcome:
-        lacking = np.zeros_like(kept)
-        lacking[kept] = _without_outcome(sheet[name][kept])
-        if not (kept := kept & ~lacking).any():
-            raise InputError(f"{name!r} is empty for every sample. Check --outcome and the sheet.")
-        if lacking.any():
-            notes.append(
-                f"{counted(int(lacking.sum()), 'sample')} without a value of {name!r} left out: "
-                f"{listing(sheet.index[lacking])}."
-            )
+    if outcome and options.event is None:
+        _refuse_censored_times(sheet[kept], outcome[0])
+    kept = _with_outcome(sheet[outcome], kept, has_values, notes)
     sheet = sheet[kept]
 
     free = [name for name in sheet if name not in (*outcome, group, batch)]
@@ -78,8 +76,6 @@ def find_design(
     samples = pd.DataFrame({name: with_numbers(sheet[name]) for name in sheet}, sheet.index)
     for name in (*outcome, *covariates):
         samples[name] = in_one_case(samples[name], notes)
-    if outcome and options.event is None:
-        _refuse_censored_times(samples, outcome[0])
     for name in covariates:
         _check_covariate(samples[name])
     return Design(
@@ -92,13 +88,66 @@ def find_design(
     )
 
 
+def _with_outcome(
+    outcome: pd.DataFrame, chosen: Bools, has_values: Bools, notes: list[str]
+) -> Bools:
+    """Which of the chosen samples have measurements and an outcome."""
+    kept = chosen & has_values
+    causes, labels = {"without any measurement": chosen & ~has_values}, None
+    for name in outcome if kept.any() else ():
+        labels = _labels(outcome[name][chosen]).reindex(outcome.index)
+        lacking = causes[f"without a value of {name!r}"] = kept & labels.isna().to_numpy()
+        if not (kept := kept & ~lacking).any():
+            raise InputError(f"{name!r} is empty for every sample. Check --outcome and the sheet.")
+        if not lacking.any():
+            continue
+        if name != outcome.columns[0] and lacking.sum() > 1 and labels[kept].nunique() == 1:
+            raise InputError(
+                f"{name!r} is {as_text(labels[kept])[0]!r} or empty, so only samples with that "
+                f"status would be left. Fill in the status of {listing(outcome.index[lacking])}, "
+                "or choose the others with --where."
+            )
+        notes.append(
+            f"{counted(int(lacking.sum()), 'sample')} without a value of {name!r} left out: "
+            f"{listing(outcome.index[lacking])}."
+        )
+    check_losses(causes, chosen, labels)
+    return kept
+
+
+def check_unpaired(
+    sheet: pd.DataFrame, paired: Bools, unknown: Objects, options: ReadOptions
+) -> None:
+    """Where both the sheet and the data (`unknown`) have ids without a partner, they are misspelt
+    rather than a chosen subset. `sheet` is indexed by sample id."""
+    chosen = np.ones(len(sheet), np.bool_)
+    for name, values in options.conditions:
+        for column in names.spelt(name, sheet)[:1]:
+            chosen &= _meets(sheet[column], values)
+    if not len(unknown) or not (unpaired := chosen & ~paired).any():
+        return
+    loss = ""
+    for name in names.spelt(options.event or options.outcome or "", sheet)[:1]:
+        if classes := lost_classes(_labels(sheet[name][chosen]), unpaired[chosen]):
+            loss = f"The samples with {listing(classes)} in {name!r}"
+    if len(unknown) > paired.sum():
+        loss = f"{len(unknown):,} of {counted(len(unknown) + int(paired.sum()), 'sample')}"
+    if loss:
+        raise InputError(
+            f"{loss} would be left out, because their ids do not match. Only the data has "
+            f"{listing(unknown, 3)}, and only the sample sheet has "
+            f"{listing(sheet.index[unpaired], 3)}. Use the same ids in both; for a subset, remove "
+            "the sheet's other rows."
+        )
+
+
 def _refuse_censored_times(samples: pd.DataFrame, outcome: str) -> None:
     """Taken as plain numbers, they would make everyone's last visit their death."""
-    times = samples[outcome]
+    times = with_numbers(samples[outcome])
     is_quantity = times.dtype.kind in "iuf" and times.nunique() > 10
     if is_quantity and names.is_named(outcome, names.FOLLOW_UP):
         for name in samples:
-            if names.is_named(name, names.EVENT) and samples[name].nunique() == 2:
+            if names.is_named(name, names.EVENT) and _labels(samples[name]).nunique() == 2:
                 raise InputError(
                     f"{outcome!r} looks like a survival time, and {name!r} like its status. Name "
                     "the status with --event, or give --event none if no time is censored."
@@ -118,11 +167,11 @@ def _check_covariate(column: pd.Series) -> None:
     )
 
 
-def _without_outcome(column: pd.Series) -> Bools:
-    """The label "unknown" is a class only where nothing else is left to compare."""
+def _labels(column: pd.Series) -> pd.Series:
+    """With gaps where there is no outcome. "unknown" is a class only if no two others are."""
     lacking = with_numbers(column).isna().to_numpy()
     unknown = by_text(as_text(column), lambda text: names.fold(text) in _UNKNOWN)
-    return np.asarray(lacking | (unknown & (column[~unknown].nunique() > 1)))
+    return column.mask(lacking | (unknown & (column[~unknown].nunique() > 1)))
 
 
 def _meets(column: pd.Series, values: list[str]) -> Bools:

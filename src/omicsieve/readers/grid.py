@@ -54,6 +54,7 @@ class Grid:
     notes: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()  # comments and sentences among or below the rows
     in_memory: bool = False
+    typed: bool = False  # the file declares each column, so header and numbers are what they seem
     categorical: frozenset[int] = field(default_factory=frozenset)  # columns declared to be so
 
     def __len__(self) -> int:
@@ -139,7 +140,7 @@ def read_grid(
     most_rows = max(source.most_rows - header.line, 0)
     limits.check_sides(source.name, 0 if long else most_rows // 2, len(names))
     limits.check_cells(source.name, most_rows * len(names))
-    verbatim = np.zeros(len(names), np.bool_) if columns is None else columns(header.names)
+    verbatim = np.zeros(len(names), np.bool_) if columns is None else columns(header.names).copy()
     verbatim[header.first_column] = True
     reader = _Rows(source, header, verbatim, rows, ragged)
     # A tall table most often has samples in columns, and is then used without a second copy.

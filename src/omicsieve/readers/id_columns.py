@@ -46,7 +46,11 @@ def are_ids(grid: Grid, column: int, labels: Bools, options: ReadOptions) -> boo
     if labels[column]:
         return distinct == len(texts) or (distinct > max(0.5 * len(texts), 10))
     numbers = grid.values[:, column]
-    if distinct < len(texts) or not (numbers == numbers.round()).all() or options.variables:
+    if distinct < len(texts) or not (numbers == numbers.round()).all():
+        return False
+    if names.is_id(name) or any(len(text) > 1 and text[0] == "0" for text in texts):
+        return True
+    if options.variables or grid.typed:
         return False
     # Distinct whole numbers would make a marker of the order of recruitment.
     about = names.about_samples(grid.header[:SEEN], options.roles) | labels[:SEEN]
@@ -54,12 +58,7 @@ def are_ids(grid: Grid, column: int, labels: Bools, options: ReadOptions) -> boo
     fractional = others.size > 0 and (others % 1 > 0).any(axis=0).mean() > 0.5
     ahead_of_labels = about[1:2].any() and others.size > 0
     counting = (np.diff(numbers) > 0).all()
-    padded = any(len(text) > 1 and text[0] == "0" for text in texts)
-    return bool(
-        padded
-        or names.is_id(name)
-        or (len(texts) > 4 and (counting or fractional or ahead_of_labels))
-    )
+    return bool(len(texts) > 4 and (counting or fractional or ahead_of_labels))
 
 
 def sample_id_column(

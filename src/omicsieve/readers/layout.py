@@ -47,7 +47,7 @@ def read_plain(source: Source, options: ReadOptions) -> Grid:
 def interpret(grid: Grid, options: ReadOptions, evidence: Evidence) -> Table:
     if not len(grid) or not len(grid.header):
         raise InputError(f"{grid.name} has no rows below its header. Give the whole table.")
-    if not grid.in_memory and grid.index is None:
+    if not (grid.in_memory or grid.typed) and grid.index is None:
         grid = _with_header(grid, options)
         _check_header(grid, options, evidence)
         grid = _without_second_header(grid)

@@ -175,8 +175,10 @@ def _about_samples(header: Objects, options: ReadOptions) -> Bools:
     found = names.about_samples(header, options.roles)
     named = {name for role in options.roles for name in names.spelt(role, header[found])}
     for j in np.flatnonzero(found):
-        plain = not options.variables and names.is_plain(header[j])
-        found[j] = plain or header[j] in named
+        # A network without an outcome has a node for a column such as `diagnosis`.
+        is_node = options.variables and not options.outcome
+        is_node = is_node and names.is_named(header[j], names.OUTCOME)
+        found[j] = (names.is_plain(header[j]) and not is_node) or header[j] in named
     return found
 
 

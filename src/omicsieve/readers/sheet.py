@@ -88,17 +88,31 @@ def _read_cls(source: Source) -> Sheet:
             f"{source.name} is not a valid CLS file. It needs three lines: the numbers of samples "
             "and classes, then # and the class names, then one label for each sample."
         )
-    classes, seen = " ".join(lines[1]).lstrip("#").split(), list(dict.fromkeys(labels))
-    if not set(seen) <= set(classes):
-        numbers = [str(number) for number in range(len(classes))]
-        codes = numbers if set(seen) <= set(numbers) else seen
-        if len(codes) != len(classes):
-            raise InputError(
-                f"{source.name} names the classes {listing(classes)}, but its labels are "
-                f"{listing(seen)}. Give one name for each."
-            )
-        labels = [classes[codes.index(label)] for label in labels]
+    labels = _class_names(labels, " ".join(lines[1]).lstrip("#").split(), source.name)
     return Sheet(source.title, pd.DataFrame({"class": labels}), {}, outcome="class")
+
+
+def _class_names(labels: list[str], classes: list[str], name: str) -> list[str]:
+    """GSEA gives the first name to the first label seen, and GenePattern gives it to 0."""
+    seen, by_case = list(dict.fromkeys(labels)), {each.casefold(): each for each in classes}
+    if all(label.casefold() in by_case for label in seen):
+        return [label if label in classes else by_case[label.casefold()] for label in labels]
+    if len(seen) != len(classes) and not set(seen) <= set(map(str, range(len(classes)))):
+        raise InputError(
+            f"{name} names the classes {listing(classes)}, but its labels are {listing(seen)}. "
+            "Give one name for each."
+        )
+    if all(map(str.isdecimal, seen)):
+        first = min(map(int, seen)) if len(seen) == len(classes) else 0
+        for place, label in enumerate(seen):
+            if int(label) != first + place:
+                raise InputError(
+                    f"{name} is ambiguous: GSEA names the labels in the order in which they "
+                    f"appear, so {label} is {classes[place]!r}, but GenePattern names them in "
+                    f"numerical order, so {first + place} is {classes[place]!r}. Write the class "
+                    "names themselves on line 3, in place of the numbers."
+                )
+    return [classes[seen.index(label)] for label in labels]
 
 
 def rows_for(

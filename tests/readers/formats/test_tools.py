@@ -143,3 +143,22 @@ def test_cbioportal(read):
     cohort = read(data, clinical)
     assert_holds(cohort, {"g1": [1.5, 3], "672": [2, 4]}, "ab")
     assert labels(cohort) == ["x", "y"]
+
+
+@pytest.mark.parametrize("first", [[1.5, 2.5, 0.5, 4, 9], [73, 41, 58, 66, 30], [1, 1, 2, 2, 1]])
+def test_a_numeric_first_attribute_is_a_feature(read, first):
+    head = "@relation r\n@attribute age real\n@attribute g real\n@attribute class {x,y}\n@data\n"
+    rows = "".join(f"{value},0.5,{label}\n" for value, label in zip(first, "xyxyx", strict=True))
+    cohort = read(head + rows, name="x.arff")
+    assert_holds(cohort, {"age": first, "g": [0.5] * 5}, "12345")
+
+
+@pytest.mark.parametrize("line", ["1 0 1 0", "2 1 2 1"])
+def test_class_numbers_that_gsea_and_genepattern_read_differently(read, write, line):
+    with refused("GSEA.*GenePattern.*class names"):
+        read(GCT, samples=write(CLS.replace("x y x y", line), "labels.cls"))
+
+
+def test_class_names_in_another_case_and_order(read, write):
+    cohort = read(GCT, samples=write(CLS.replace("x y x y", "Y X Y X"), "labels.cls"))
+    assert labels(cohort) == list("yxyx")

@@ -116,7 +116,7 @@ def _read(source: Source, options: ReadOptions) -> Table:
         columns=lambda _: text,
         chunks=in_chunks(_rows(lines, attributes, source.name)),
     )
-    grid = replace(grid, categorical=frozenset(np.flatnonzero(text).tolist()))
+    grid = replace(grid, typed=True, categorical=frozenset(np.flatnonzero(text).tolist()))
     outcome = _class_name(attributes)
     if text[0] and outcome == attributes[0].name and len(set(grid.text(0))) == len(grid):
         outcome = None
