@@ -12,7 +12,7 @@ import numpy as np
 import omicsieve as sv
 from benchmarks.harness import cpu_seconds, print_table, run_r
 from omicsieve.data.spectra import SpectraBlock, Spectrum
-from omicsieve.protocol.prepare import Preparer
+from omicsieve.protocol.prepare import Preprocessor
 from omicsieve.steps.base import STEPS
 
 COPIES, TOLERANCE = 25, 0.002
@@ -44,7 +44,9 @@ cat(used[["user.self"]] + used[["sys.self"]], colnames(table))
 def peak_places(mz, intensities):
     spectra = [Spectrum.of(f"s{i}", mz, row) for i, row in enumerate(intensities)]
     cohort = sv.Cohort(SpectraBlock.of(spectra), np.arange(len(spectra)) % 2)
-    return Preparer(cohort, 0).prepare("data", tuple(map(STEPS.create, CHAIN))).steps[-1].centres
+    return (
+        Preprocessor(cohort, 0).prepare("data", tuple(map(STEPS.create, CHAIN))).steps[-1].centres
+    )
 
 
 def main():

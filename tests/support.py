@@ -9,6 +9,7 @@ import pandas as pd
 from omicsieve.data.cohort import Cohort
 from omicsieve.protocol.search import Search
 from omicsieve.protocol.spec import Protocol
+from omicsieve.studies.discover.assay_findings import fitted_blocks
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -74,6 +75,7 @@ def write_study(folder, table, y, **columns):
 
 
 def viewed(view, cohort, **settings):
-    """A view of the final search and its model, without the outer loop."""
+    """An assay's summary of the final search and its model, without the outer loop."""
     search = Search(cohort, protocol(**settings), 0)
-    return view(search, search.model())
+    ((_, block),) = fitted_blocks(search, search.model())
+    return view(block)

@@ -11,7 +11,7 @@ from functools import cache
 from importlib import import_module
 from itertools import chain
 
-from omicsieve.data.assays import assay_of
+from omicsieve.assays.base import assay_of
 from omicsieve.data.cohort import Cohort
 from omicsieve.learners.base import LEARNERS
 from omicsieve.selectors.base import SELECTORS

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
+from omicsieve.document.style import styled
 from omicsieve.report.figures.network import box_labels, draw_network, figure_size
-from omicsieve.report.style import styled
 
 NAMES = ["G{}", "Phosphatidylcholine diacyl C{}:4 in fasting plasma (µmol/L)", "WWWWWWWWWWWWWWW{}"]
 

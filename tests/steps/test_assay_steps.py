@@ -13,16 +13,15 @@ from scipy.stats import rankdata
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.factor import Factor
 from omicsieve.errors import InputError
-from omicsieve.protocol.prepare import Preparer
-from omicsieve.steps.assay import AssayDefaults
+from omicsieve.protocol.prepare import Preprocessor
 from omicsieve.steps.base import STEPS
 from omicsieve.studies.rank import as_given
 from tests.steps.fitting import apply, fit, fit_apply
 
 
 def prepared(values, assay=None):
-    preparer = Preparer(Cohort(values, np.arange(len(values)) % 2, assay=assay), seed=0)
-    return preparer.prepare("data", AssayDefaults().resolve(preparer.assays["data"]))
+    preprocessor = Preprocessor(Cohort(values, np.arange(len(values)) % 2, assay=assay), seed=0)
+    return preprocessor.prepare("data", preprocessor.assays["data"].default_chain)
 
 
 @pytest.mark.parametrize("missing", [0.05, 0.3, 0.7])

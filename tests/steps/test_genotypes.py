@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 
 import omicsieve as sv
+from omicsieve.assays.base import assay_named
 from omicsieve.errors import InputError
-from omicsieve.protocol.prepare import Preparer
+from omicsieve.protocol.prepare import Preprocessor
+from omicsieve.protocol.spec import Rule
 from omicsieve.stats.genetics import MISSING
-from omicsieve.steps.assay import AssayDefaults, covariate_steps
 from omicsieve.steps.base import STEPS
 from tests.cases.genotypes import genotype_block, simulate_calls
 
@@ -14,7 +15,7 @@ from tests.cases.genotypes import genotype_block, simulate_calls
 def prepared(calls, steps, y=None, groups=None, **details):
     y = np.arange(len(calls)) % 2 if y is None else y
     cohort = sv.Cohort(genotype_block(calls, **details), y, groups)
-    return Preparer(cohort, 0).prepare("data", tuple(map(STEPS.create, steps)))
+    return Preprocessor(cohort, 0).prepare("data", tuple(map(STEPS.create, steps)))
 
 
 def columns(*counts):
@@ -56,20 +57,23 @@ def test_tags_follow_the_genome_and_not_the_file():
 
 def test_the_default_steps_keep_one_byte_and_agree_with_a_plain_table():
     calls, y, _ = simulate_calls()
-    chain = AssayDefaults().resolve("genotypes")
+    chain = assay_named("genotypes").default_chain
     part = prepared(calls, chain)
     assert part.values.dtype == np.int8
     assert set(np.unique(part.values)) == {0, 1, 2}
     table = pd.DataFrame(np.where(calls < 0, np.nan, calls))
-    plain = Preparer(sv.Cohort(table, y, assay="genotypes"), 0).prepare("data", chain)
+    plain = Preprocessor(sv.Cohort(table, y, assay="genotypes"), 0).prepare("data", chain)
     np.testing.assert_array_equal(plain.values, part.values)
     with pytest.raises(InputError, match="imputed dosages"):
-        Preparer(sv.Cohort(table / 2, y, assay="genotypes"), 0).prepare("data", chain)
+        Preprocessor(sv.Cohort(table / 2, y, assay="genotypes"), 0).prepare("data", chain)
 
 
 def test_ancestry_places_new_samples_even_with_a_third_of_the_calls_missing():
     calls, _, population = simulate_calls(n=160, p=1500, divergence=0.3)
-    part, new = prepared(calls[:100], covariate_steps("genotypes")), calls[100:].copy()
+    part, new = (
+        prepared(calls[:100], Rule().derived("data", assay_named("genotypes"))),
+        calls[100:].copy(),
+    )
     assert list(part.features.ids) == ["ancestry 1"]
     whole = part.steps[1].apply(part.steps[0].apply(new.copy(), None), None)[:, 0]
     new[:, ::3] = MISSING
@@ -82,7 +86,7 @@ def test_ancestry_places_new_samples_even_with_a_third_of_the_calls_missing():
 def test_a_uniform_cohort_has_no_ancestry_even_with_relatives(seed):
     calls, _, _ = simulate_calls(seed=seed, n=40 * (seed + 1), p=3000, divergence=0)
     calls[1, 300:] = calls[0, 300:]
-    assert len(prepared(calls, covariate_steps("genotypes")).features) == 0
+    assert len(prepared(calls, Rule().derived("data", assay_named("genotypes"))).features) == 0
 
 
 def test_few_snps_give_components_only_on_request():

@@ -9,10 +9,10 @@ from hypothesis.extra.numpy import arrays
 from scipy.signal import savgol_filter
 
 import omicsieve as sv
+from omicsieve.assays.base import assay_named
 from omicsieve.data.spectra import SpectraBlock, Spectrum
 from omicsieve.errors import InputError
-from omicsieve.protocol.prepare import Preparer
-from omicsieve.steps.assay import AssayDefaults
+from omicsieve.protocol.prepare import Preprocessor
 from omicsieve.steps.base import STEPS
 from omicsieve.steps.spectra.signal import BaselineRemoved, Smoothed
 from omicsieve.steps.spectra.trace import PeakFinder, Trace
@@ -25,9 +25,11 @@ signals = arrays(np.float64, st.integers(1, 80), elements=st.integers(0, 30).map
 
 
 def prepared(spectra, steps=None):
-    chain = AssayDefaults().resolve("spectra") if steps is None else tuple(map(STEPS.create, steps))
+    chain = (
+        assay_named("spectra").default_chain if steps is None else tuple(map(STEPS.create, steps))
+    )
     cohort = sv.Cohort(SpectraBlock.of(spectra), np.arange(len(spectra)) % 2)
-    return Preparer(cohort, 0).prepare("data", chain)
+    return Preprocessor(cohort, 0).prepare("data", chain)
 
 
 def applied(part, spectra):

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import omicsieve as sv
-from omicsieve.data.assays import assay_of
+from omicsieve.assays.base import assay_of
 from omicsieve.studies.inspect import as_one_table
 from tests import support
 
@@ -62,4 +62,4 @@ def test_a_list_of_unexpressed_genes_and_steps_without_a_library_size_are_refuse
 def test_a_short_list_of_intensities_is_still_logged():
     table, y = support.simulate()
     (block,) = read(4**table, y.to_frame(), keep=PATHWAY).blocks
-    assert (list(block.features.ids), assay_of(block)) == (PATHWAY, "intensity")
+    assert (list(block.features.ids), assay_of(block).name) == (PATHWAY, "intensity")

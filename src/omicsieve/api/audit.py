@@ -10,11 +10,11 @@ from omicsieve.api.results import Result
 from omicsieve.data.cohort import Cohort, aligned
 from omicsieve.data.outcomes import Classes
 from omicsieve.data.outcomes.continuous import as_quantity
+from omicsieve.document.page import Page
 from omicsieve.errors import InputError
 from omicsieve.protocol.file import load_protocol
 from omicsieve.protocol.spec import Protocol
 from omicsieve.report.audit import audit_page
-from omicsieve.report.page import Page
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.audit import study
 from omicsieve.studies.audit.analyses import (

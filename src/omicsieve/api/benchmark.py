@@ -6,11 +6,11 @@ from typing import Any
 
 from omicsieve.api.results import Result
 from omicsieve.data.cohort import Cohort
+from omicsieve.document.page import Page
 from omicsieve.errors import InputError
 from omicsieve.protocol.file import load_protocol
 from omicsieve.protocol.spec import Protocol
 from omicsieve.report.benchmark import benchmark_page
-from omicsieve.report.page import Page
 from omicsieve.resampling.estimators import ESTIMATORS
 from omicsieve.runtime.methods import Spec
 from omicsieve.runtime.workers import Workers

@@ -20,10 +20,10 @@ from omicsieve.api.results import Result
 from omicsieve.causal.independence import DataTests
 from omicsieve.causal.queries import DF, LOG_P, STATISTIC, Query
 from omicsieve.data.cohort import Cohort
+from omicsieve.document.page import Page
 from omicsieve.errors import InputError
 from omicsieve.report.causal import causal_page
 from omicsieve.report.graphml import write_graphml
-from omicsieve.report.page import Page
 from omicsieve.runtime.workers import Workers, one_thread
 from omicsieve.studies.causal.knowledge import several
 from omicsieve.studies.causal.question import NETWORKS, pose

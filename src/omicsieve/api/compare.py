@@ -6,9 +6,9 @@ from typing import Any
 
 from omicsieve.api.results import Result
 from omicsieve.data.cohort import Cohort, require_cohort
+from omicsieve.document.page import Page
 from omicsieve.ontology.ontology import Ontology, load_ontology
 from omicsieve.report.compare import comparison_page
-from omicsieve.report.page import Page
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.compare import study
 

@@ -7,12 +7,12 @@ from typing import Any
 from omicsieve.api.model import SignatureModel
 from omicsieve.api.results import Result
 from omicsieve.data.cohort import Cohort, require_cohort
+from omicsieve.document.page import Page
 from omicsieve.ontology.ontology import Ontology, load_ontology
 from omicsieve.protocol.file import load_protocol, protocol_text
 from omicsieve.protocol.spec import Protocol
 from omicsieve.report.discover.methods import methods_markdown
 from omicsieve.report.discover.page import discovery_page
-from omicsieve.report.page import Page
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.discover import study
 

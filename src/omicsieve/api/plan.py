@@ -5,9 +5,9 @@ from typing import Any
 
 from omicsieve.api.results import Result
 from omicsieve.data.cohort import Cohort, require_cohort
+from omicsieve.document.page import Page
 from omicsieve.protocol.file import load_protocol
 from omicsieve.protocol.spec import Protocol
-from omicsieve.report.page import Page
 from omicsieve.report.plan import plan_page
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies import plan as study

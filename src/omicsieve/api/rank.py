@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.assays import assay_of
+from omicsieve.assays.base import assay_of
 from omicsieve.data.cohort import Cohort, require_cohort
 from omicsieve.runtime.methods import Spec
 from omicsieve.runtime.progress import note
@@ -18,7 +18,7 @@ def rank(cohort: Cohort, method: Spec = "test", *, seed: int = 0) -> pd.DataFram
     """
     require_cohort(cohort)
     ranking, features = study.rank(cohort, SELECTORS.create(method), seed)
-    for block in (block for block in cohort.blocks if assay_of(block) == "counts"):
+    for block in (block for block in cohort.blocks if assay_of(block).depends_on_depth):
         note(
             f"The block {block.name!r} holds raw counts, so its ranks partly reflect library size. "
             "Give normalised values, such as log counts per million."

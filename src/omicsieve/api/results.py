@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from omicsieve.report.page import Figure, Page
+from omicsieve.document.page import Figure, Page
 from omicsieve.report.render import summary_html, write_report
 from omicsieve.runtime.output import staging
 from omicsieve.runtime.spreadsheet import write_csv

@@ -6,9 +6,9 @@ from pathlib import Path
 from omicsieve.api.model import SignatureModel, load_model
 from omicsieve.api.results import Result
 from omicsieve.data.cohort import Cohort, require_cohort
+from omicsieve.document.page import Page
 from omicsieve.errors import InputError
 from omicsieve.protocol.spec import checked_prevalence
-from omicsieve.report.page import Page
 from omicsieve.report.validate import validation_page
 from omicsieve.studies import validate as study
 

@@ -14,7 +14,7 @@ from omicsieve.app.pages import Space, render
 from omicsieve.app.survey import Survey
 from omicsieve.app.uploads import sheet_among
 from omicsieve.app.workspace import Workspace, blank
-from omicsieve.data.assays import ASSAYS
+from omicsieve.assays.base import ASSAYS
 from omicsieve.errors import InputError
 from omicsieve.runtime.output import explained_write_errors
 
@@ -50,7 +50,7 @@ def show(space: Space, form: FormName, wait: bool = False, check: bool = False) 
         problems=_problems(space, choices, survey) if check else survey.problems,
         tried=space.runs.tried(survey.identity) if survey.identity else 0,
         runs=space.runs.all()[::-1],
-        assays=ASSAYS,
+        assays={name: assay.title for name, assay in ASSAYS.classes().items()},
     )
 
 

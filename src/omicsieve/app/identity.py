@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from omicsieve.data.assays import evenly
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.sampling import evenly
 from omicsieve.readers.names import fold
 
 _FEATURES_COMPARED = 500

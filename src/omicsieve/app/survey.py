@@ -127,11 +127,11 @@ def _unfiltered(data: tuple[str, ...], options: ReadOptions) -> _Outline:
 
 def _outline(cohort: Cohort, with_features: bool) -> _Outline:
     columns, features = _columns(cohort.samples), list[str]()
-    for block in (block for block in cohort.blocks if block.storage.dtype != object):
+    for block in (block for block in cohort.blocks if block.is_table):
         every = np.arange(len(block.features))
         ends = np.union1d(every[:_END_FEATURES], every[-_END_FEATURES:])
         features += list(block.features.ids[ends])
-        if with_features and block.storage.dtype.kind == "f":
+        if with_features and block.holds_numbers:
             for name, column in _columns(block.to_frame(cohort.sample_ids, ends)).items():
                 columns.setdefault(name, column.model_copy(update={"is_feature": True}))
     return _Outline(cohort.samples, columns, features, sample_digests(cohort))

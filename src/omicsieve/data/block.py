@@ -1,7 +1,8 @@
 """One kind of measurement on a cohort's samples."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from enum import StrEnum
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,18 @@ from omicsieve.runtime.arrays import Array, Bools, Ints
 from omicsieve.stats.columns import column_chunks
 
 COVARIATES = "covariates"
+
+
+class Storage(StrEnum):
+    """What an array of measurements holds. Steps turn the other two into numbers."""
+
+    NUMBERS = "a table of numbers"
+    CALLS = "allele counts"
+    SPECTRA = "raw spectra"
+
+    @staticmethod
+    def of(values: Array) -> Storage:
+        return {"f": Storage.NUMBERS, "i": Storage.CALLS, "O": Storage.SPECTRA}[values.dtype.kind]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +41,9 @@ class Block:
     assay: str | None = None
     present: Bools | None = None
     rows: Ints | None = None
+
+    holds_numbers: ClassVar[bool] = True  # `storage` is a floating-point matrix
+    is_table: ClassVar[bool] = True  # it has features before any step, which `numbers` gives
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "storage", np.ascontiguousarray(self.storage))
@@ -88,6 +104,10 @@ class Block:
                     )
                     values[:, j] = recoded
         return values
+
+    def named_like(self, wanted: Features) -> Self:
+        """With a model's ids for the features that the block knows to be the same."""
+        return self
 
     def to_frame(self, sample_ids: Array | pd.Index, columns: Ints | None = None) -> pd.DataFrame:
         features = self.features if columns is None else self.features.take(columns)

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from omicsieve.data.assays import evenly
 from omicsieve.data.block import Block
+from omicsieve.data.sampling import evenly
 from omicsieve.errors import InputError
 from omicsieve.runtime.arrays import Array, Ints
 
@@ -33,7 +33,7 @@ def duplicate_rows(blocks: Sequence[Block]) -> list[tuple[int, int]]:
 def _row_keys(block: Block) -> list[bytes]:
     """A key per sample, or none if a few columns already show that there is no copy."""
     width = len(block.features)
-    if block.storage.dtype == object:
+    if not block.is_table:
         return block.sample_keys(np.arange(width))
     probes = [evenly(width, count) for count in _PROBE_COLUMNS]
     if width < _WIDE_ENOUGH and not any(_has_fractions(block.numbers(c)) for c in probes):
@@ -45,7 +45,7 @@ def _row_keys(block: Block) -> list[bytes]:
 
 def _is_sparse(block: Block, row: int) -> bool:
     """Patients with the same few mutations, or none, are no copies."""
-    if block.storage.dtype == object:
+    if not block.is_table:
         return False
     cells = np.nan_to_num(block.take(np.array([row])).numbers())
     return int(np.count_nonzero(cells)) < _LEAST_NON_ZERO and not _has_fractions(cells)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.block import Block
+from omicsieve.data.block import Block, Storage
 from omicsieve.data.features import Features, objects
 from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.runtime.arrays import Array, Bools, Ints, Objects
@@ -69,7 +69,7 @@ def autosomal(features: Features) -> Bools:
 
 def as_calls(values: Array) -> Array:
     """Counts in one byte each, also from a table of numbers with NaN for a missing call."""
-    if values.dtype == np.int8:
+    if Storage.of(values) is Storage.CALLS:
         return values
     gaps = np.isnan(values)
     if (wrong := ~(gaps | (values == 0) | (values == 1) | (values == 2))).any():
@@ -83,6 +83,8 @@ def as_calls(values: Array) -> Array:
 
 class GenotypeBlock(Block):
     """int8 copies of each SNP's counted allele, or `MISSING`, with `snp_features`."""
+
+    holds_numbers = False
 
     def copy_values(self, columns: Ints | None = None) -> Array:
         if columns is None:
@@ -119,7 +121,7 @@ class GenotypeBlock(Block):
             )
         return _flipped(calls, swapped & ~same)
 
-    def named_like(self, wanted: Features) -> GenotypeBlock:
+    def named_like(self, wanted: Features) -> Self:
         """SNPs that `wanted` has under another id, at the same place with the same alleles, take
         that id: one file may use rs numbers, and another none."""
         absent = wanted.take(np.flatnonzero(self.features.positions(wanted.ids) < 0))

@@ -96,6 +96,8 @@ def _is_even(mz: Floats, slack: float) -> bool:
 class SpectraBlock(Block):
     """One `Spectrum` per sample, in a single column. Features exist only after its steps."""
 
+    holds_numbers = is_table = False
+
     @staticmethod
     def of(spectra: Iterable[Spectrum], name: str = "data") -> SpectraBlock:
         storage = objects(spectra)[:, None]

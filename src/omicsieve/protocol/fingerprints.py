@@ -6,13 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from omicsieve.data.assays import evenly
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.sampling import evenly
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.recognition import witnesses
 from omicsieve.runtime.arrays import Array, Bools, Floats, Ints, Objects
-from omicsieve.stats.columns import summarise
 
 # In a sparse table, such as one of mutations, it takes more features to tell samples apart.
 _WIDTHS = 64, 512, 4096
@@ -43,7 +42,7 @@ class Fingerprints:
             return None
         if self.first_rank is None:
             known = np.isin(_hashed(block.sample_keys(columns)), self.hashes)
-            if known.any() and block.storage.dtype != object:
+            if known.any() and block.is_table:
                 known &= _are_telling(block.numbers(columns))
         else:
             orders = _orders(block.numbers(columns), self.first_rank)
@@ -60,7 +59,7 @@ def fingerprints(model: Model, cohort: Cohort) -> list[Fingerprints]:
         block, units = block.take(rows), cohort.units[rows]
         own = [block.features.positions(inputs[block.name].ids)] if block.name in inputs else []
         found += _of_values(block, own, units)
-        if block.storage.dtype.kind == "f":
+        if block.holds_numbers:
             found += _of_orders(block, own, units)
     return found
 
@@ -77,11 +76,9 @@ def _of_values(block: Block, own: list[Ints], units: Ints) -> list[Fingerprints]
 
 def _distinctive(block: Block, columns: Ints, units: Ints) -> bool:
     """Whether these features' values could be neither searched for nor shared by strangers."""
-    if block.storage.dtype == object:
+    if not block.is_table:
         return True
     cells = block.numbers(columns)
-    if block.assay == "genotypes":
-        return bool(summarise(cells, np.arange(len(cells))).variance.sum() >= 14)
     if len(columns) >= 3 and len(np.unique(cells)) > cells.size / 2:
         return True
     if len(columns) < 32 or len(set(block.sample_keys(columns))) < len(np.unique(units)):

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.assays import ASSAYS, assay_of
+from omicsieve.assays.base import assay_named, assay_of
 from omicsieve.data.block import COVARIATES, Block, as_block
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features, Unnamed
-from omicsieve.data.genotypes import GenotypeBlock
 from omicsieve.data.outcomes import Predictions
 from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.protocol.model import Branch, Model
@@ -20,7 +19,6 @@ from omicsieve.protocol.scales import check_scale, on_training_scale
 from omicsieve.runtime.arrays import Objects
 from omicsieve.runtime.workers import one_thread
 from omicsieve.steps.combat import BatchCorrection
-from omicsieve.steps.spectra import quality
 
 LEAST_SHARE_PRESENT = 0.5
 
@@ -64,10 +62,10 @@ def match(stored: ModelFile, cohort: Cohort, standardise: bool = False) -> Match
                 name, np.empty((len(cohort), 0)), Features.numbered(0), None, absent
             )
             continue
-        if (own[-1].assay == "spectra") != (block.storage.dtype == object):
+        if (assay := assay_named(own[-1].assay)).is_table != block.is_table:
             raise InputError(
-                f"The model takes {ASSAYS[own[-1].assay]} as {name!r}, but the data holds "
-                f"{ASSAYS[assay_of(block)]}. Give data of the model's kind, with "
+                f"The model takes {assay.title} as {name!r}, but the data holds "
+                f"{assay_of(block).title}. Give data of the model's kind, with "
                 f"{option('assay', own[-1].assay)} if need be.",
                 about="assay",
             )
@@ -76,8 +74,7 @@ def match(stored: ModelFile, cohort: Cohort, standardise: bool = False) -> Match
             _check_array(stored, own[-1], block)
         block = _named_by_symbol(block, own[-1].inputs, notes)
         for branch in own:
-            if isinstance(block, GenotypeBlock):
-                block = block.named_like(branch.inputs)
+            block = block.named_like(branch.inputs)
             _check_features(branch, block, notes)
         if name in levels and standardise:
             block = on_training_scale(block, own[-1], levels[name], notes)
@@ -143,7 +140,7 @@ def _check_array(stored: ModelFile, branch: Branch, block: Block) -> None:
 def _named_by_symbol(block: Block, inputs: Features, notes: list[str]) -> Block:
     """Adds each absent input that another platform's features carry the symbol of: their mean."""
     absent = np.flatnonzero(block.features.positions(inputs.ids) < 0)
-    if len(absent) == 0 or block.storage.dtype.kind != "f":
+    if len(absent) == 0 or not block.holds_numbers:
         return block
     by_symbol = pd.Series(np.arange(len(block.features))).groupby(block.features.labels).indices
     labels = inputs.labels
@@ -189,20 +186,16 @@ def _check_samples(
 ) -> Objects:
     known, gaps = np.zeros(len(cohort), np.bool_), np.zeros(len(cohort), np.bool_)
     for branch in model.branches:
-        block, required = blocks[branch.block], branch.inputs.ids[branch.required]
-        present = np.ones((len(cohort), 1), np.bool_)
-        if block.measured.any() and block.storage.dtype == object:
-            # A marker beyond a spectrum's range has no value until it is imputed.
-            bare = replace(branch, steps=tuple(s for s in branch.steps if not s.fills_gaps))
-            present = ~np.isnan(bare.values(cohort.replace(blocks=(block,))))
-            rows = np.flatnonzero(block.measured)
-            traces = quality.before_binning(branch.steps, block.take(rows).copy_values())
-            notes += quality.named(quality.faults(branch.steps, traces), cohort.sample_ids[rows])
-        elif block.measured.any() and len(required):
-            present = ~np.isnan(block.numbers(block.features.positions(required)))
-        # A missing abundance is itself a measurement: the value was too low to detect.
-        known |= block.measured & (present.any(axis=1) | (branch.assay == "abundance"))
-        gaps |= block.measured.any() & ~(block.measured & present.all(axis=1))
+        block, assay = blocks[branch.block], assay_named(branch.assay)
+        markers, rows = branch.inputs.ids[branch.required], np.flatnonzero(block.measured)
+        if len(rows) == 0:
+            continue
+        ids = cohort.sample_ids[rows]
+        present, remarks = assay.check_samples(block.take(rows), markers, branch.steps, ids)
+        notes += remarks
+        known[rows] |= present.any(axis=1) | assay.missing_means_low | (present.shape[1] == 0)
+        gaps |= ~block.measured
+        gaps[rows] |= ~present.all(axis=1)
     known |= not model.branches
     gaps &= known
     if not known.all():

@@ -1,44 +1,29 @@
 """Fits chains of steps on a training cohort, sharing the work that chains have in common."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from omicsieve.data.assays import assay_of
-from omicsieve.data.block import COVARIATES, Block
+from omicsieve.assays.base import assay_of
+from omicsieve.data.block import COVARIATES, Storage
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features
 from omicsieve.data.training import Training
 from omicsieve.errors import InputError, option
-from omicsieve.protocol.spec import Chain, Rule
+from omicsieve.protocol.spec import Rule
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.runtime.seeds import spawn
-from omicsieve.steps.assay import AssayDefaults
-from omicsieve.steps.base import FittedStep, Step
-from omicsieve.steps.counts import LogCountsPerMillion
+from omicsieve.steps.base import Chain, FittedStep, Prepared, Step
 
 # The chain of steps of each block that a recipe uses.
 Preparation = tuple[tuple[str, Chain], ...]
 
 # A larger result is made again when it is needed, so that only one copy of a block is alive.
 _KEPT_BYTES = 32 << 20
-_STORAGE = {"f": "a table of numbers", "i": "allele counts", "O": "raw spectra"}
-_LAST_STEPS = {"f": '"impute"', "i": '"fill_calls"', "O": '"bin_peaks" or "bin_evenly"'}
 
 
-@dataclass(frozen=True)
-class Prepared:
-    """A block after some steps, on the cohort's `rows` that have it."""
-
-    block: Block
-    rows: Ints
-    values: Array
-    features: Features
-    steps: tuple[FittedStep, ...] = ()
-
-
-class Preparer:
+class Preprocessor:
     def __init__(
         self, cohort: Cohort, seed: int, derive_covariates: bool = True, rule: Rule | None = None
     ) -> None:
@@ -65,7 +50,8 @@ class Preparer:
             state = self._applied(state, fitted)
             if stop <= shared:
                 self._fitted[key] = fitted
-                if state.values.nbytes <= _KEPT_BYTES and state.values.dtype != object:
+                is_table = Storage.of(state.values) is not Storage.SPECTRA
+                if is_table and state.values.nbytes <= _KEPT_BYTES:
                     self._kept[key] = state
         return state
 
@@ -107,7 +93,7 @@ class Preparer:
         """What is always in the model: clinical columns, and what an assay derives (ancestry)."""
         chains = []
         if self.cohort.covariates is not None:
-            chains.append((COVARIATES, AssayDefaults().resolve("clinical")))
+            chains.append((COVARIATES, assay_of(self.cohort.covariates).default_chain))
         if self._derive_covariates:
             chains += [(name, self._rule.derived(name, own)) for name, own in self.assays.items()]
         prepared = [self.prepare(name, chain) for name, chain in chains if chain]
@@ -129,14 +115,12 @@ class Preparer:
         rows = parts[0].rows if parts else np.arange(len(self.cohort))
         for part in parts:
             if _has_gaps(part):
-                last = _LAST_STEPS[part.values.dtype.kind]
+                last = self.assays[part.block.name].default_chain[-1].name
                 raise InputError(
                     f"The steps for the block {part.block.name!r} leave missing or non-numeric "
-                    f'values. Start them with "assay", or end them with {last}.'
+                    f'values. Start them with "assay", or end them with "{last}".'
                 )
-            if part.block.features.unlisted.any() and not any(
-                isinstance(step, LogCountsPerMillion) for step in part.steps
-            ):
+            if part.features.unlisted.any():
                 raise InputError(
                     f"{option('keep')} acts on read counts after their library sizes are taken, "
                     f'but the steps for {part.block.name!r} take none. Add "tmm" or "log_cpm" '
@@ -154,17 +138,18 @@ class Preparer:
 
 
 def _check_storage(step: Step, state: Prepared) -> None:
-    if (kind := state.values.dtype.kind) not in step.takes:
+    if (kind := Storage.of(state.values)) not in step.takes:
         raise InputError(
-            f"The step {step.name!r} works on {_STORAGE[step.takes[0]]}, but at that point the "
-            f"block {state.block.name!r} holds {_STORAGE[kind]}. Check {option('assay')}, or give "
+            f"The step {step.name!r} works on {step.takes[0]}, but at that point the "
+            f"block {state.block.name!r} holds {kind}. Check {option('assay')}, or give "
             "the block its own steps under block_steps in the protocol.",
             about="assay",
         )
 
 
 def _has_gaps(part: Prepared) -> bool:
-    if part.values.dtype.kind != "f":  # A later sample's missing call would pass for a count.
+    if Storage.of(part.values) is not Storage.NUMBERS:
+        # A later sample's missing call would pass for a count.
         return not any(step.fills_gaps for step in part.steps)
     filled = bool(part.steps) and part.steps[-1].fills_gaps
     return not filled and bool(np.isnan(part.values.sum()))

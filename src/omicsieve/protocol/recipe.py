@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from omicsieve.assays.base import assay_of
 from omicsieve.data.block import COVARIATES
 from omicsieve.data.training import Training
 from omicsieve.learners.base import Learner, Panel
 from omicsieve.learners.linear import Ridge
 from omicsieve.protocol.model import Branch, Member
-from omicsieve.protocol.prepare import Preparation, Prepared, Preparer
+from omicsieve.protocol.prepare import Preparation, Preprocessor
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.methods import Method
 from omicsieve.selectors.base import Selector
 from omicsieve.stats.columns import centre_and_scale, standardise
-from omicsieve.steps.base import FittedStep
+from omicsieve.steps.base import FittedStep, Prepared
 
 
 @dataclass(frozen=True)
@@ -89,15 +90,15 @@ def _owners(parts: list[Prepared], columns: Ints) -> Ints:
     return _starts(parts).searchsorted(columns, "right") - 1
 
 
-def fit_member(recipe: Recipe, preparer: Preparer, clip: float) -> Member:
-    parts = [preparer.prepare(name, chain) for name, chain in recipe.preparation]
-    training, _ = preparer.training(parts)
+def fit_member(recipe: Recipe, preprocessor: Preprocessor, clip: float) -> Member:
+    parts = [preprocessor.prepare(name, chain) for name, chain in recipe.preparation]
+    training, _ = preprocessor.training(parts)
     columns, starts = select(training, recipe.selector, recipe.size), _starts(parts)
     selection = Selection.of(training, columns, parts, clip)
     owners = _owners(parts, columns)
-    covariates = [whole_branch(part, preparer) for part in preparer.covariates]
+    covariates = [whole_branch(part, preprocessor) for part in preprocessor.covariates]
     markers = [
-        _branch(part, columns[owners == number] - starts[number], preparer)
+        _branch(part, columns[owners == number] - starts[number], preprocessor)
         for number, part in enumerate(parts)
         if number in owners
     ]
@@ -114,11 +115,11 @@ def fit_member(recipe: Recipe, preparer: Preparer, clip: float) -> Member:
     )
 
 
-def whole_branch(part: Prepared, preparer: Preparer) -> Branch:
-    return _branch(part, None, preparer)
+def whole_branch(part: Prepared, preprocessor: Preprocessor) -> Branch:
+    return _branch(part, None, preprocessor)
 
 
-def _branch(part: Prepared, columns: Ints | None, preparer: Preparer) -> Branch:
+def _branch(part: Prepared, columns: Ints | None, preprocessor: Preprocessor) -> Branch:
     """The steps of a block, cut down to what these columns of their output depend on."""
     steps: tuple[FittedStep, ...] = ()
     needed, whole_sample = columns, False
@@ -128,7 +129,7 @@ def _branch(part: Prepared, columns: Ints | None, preparer: Preparer) -> Branch:
     inputs = part.block.features if needed is None else part.block.features.take(needed)
     return Branch(
         block=part.block.name,
-        assay=preparer.assays.get(part.block.name, "clinical"),
+        assay=(preprocessor.assays.get(part.block.name) or assay_of(part.block)).name,
         outputs=part.features if columns is None else part.features.take(columns),
         whole_sample=whole_sample and part.block.name != COVARIATES,
         steps=steps,

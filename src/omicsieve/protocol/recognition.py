@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omicsieve.data.assays import evenly
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features
+from omicsieve.data.sampling import evenly
 from omicsieve.protocol.model import Model
 from omicsieve.runtime.arrays import Floats, Objects
 from omicsieve.stats.columns import summarise
@@ -35,7 +35,7 @@ def levels(model: Model, cohort: Cohort) -> list[Level]:
     found = []
     for name, inputs in witnesses(model).items():
         block = cohort.block(name)
-        if block.storage.dtype.kind == "f":
+        if block.holds_numbers:
             ids = inputs.ids[~inputs.categorical]
             cells = np.arcsinh(block.numbers(block.features.positions(ids)))
             _, means, variances = summarise(cells, np.flatnonzero(block.measured))

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from omicsieve.data.assays import RAW_ASSAYS, assay_of
+from omicsieve.assays.base import assay_named, assay_of
+from omicsieve.assays.intensities import Logged
 from omicsieve.data.block import Block
 from omicsieve.errors import InputError, option
 from omicsieve.protocol.model import Branch
@@ -45,10 +46,8 @@ def _assay_changed(block: Block, trained_on: str) -> bool:
     """From raw to logged or the reverse, in a table that is wide enough to show its assay."""
     if len(block.features) < 100:
         return False
-    now = assay_of(replace(block, assay=None))
-    return (now in RAW_ASSAYS and trained_on == "log") or (
-        now == "log" and trained_on in RAW_ASSAYS
-    )
+    pair = assay_of(replace(block, assay=None)), assay_named(trained_on)
+    return any(one.is_raw and isinstance(other, Logged) for one, other in (pair, pair[::-1]))
 
 
 def on_training_scale(block: Block, branch: Branch, level: Level, notes: list[str]) -> Block:
@@ -65,11 +64,11 @@ def on_training_scale(block: Block, branch: Branch, level: Level, notes: list[st
         "samples, and on their case mix being like that of the training cohort."
     )
     values, (columns, kept) = block.numbers(), _level_columns(block, level)
-    now = assay_of(block)
-    is_raw = now in RAW_ASSAYS or (now == "as-is" and np.nanmax(values) > 100)
-    if is_raw and branch.assay not in RAW_ASSAYS:
+    now, was_raw = assay_of(block), assay_named(branch.assay).is_raw
+    is_raw = now.is_raw or (now.is_used_as_given and np.nanmax(values) > 100)
+    if is_raw and not was_raw:
         values = np.arcsinh(values) / np.log(2)
-    elif branch.assay in RAW_ASSAYS:
+    elif was_raw:
         values = values if is_raw else np.exp2(np.minimum(values, 100))
         own = np.nanmedian(np.abs(values[:, columns]))
         values *= np.median(np.abs(np.sinh(level.means[kept]))) / own if own > 0 else 1

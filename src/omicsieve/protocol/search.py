@@ -13,17 +13,18 @@ from omicsieve.errors import InputError, option
 from omicsieve.learners.base import Learner
 from omicsieve.protocol.blending import fit_blend
 from omicsieve.protocol.model import Blend, Model
-from omicsieve.protocol.prepare import Preparation, Prepared, Preparer
+from omicsieve.protocol.prepare import Preparation, Preprocessor
 from omicsieve.protocol.recipe import Recipe, Selection, fit_member, select
-from omicsieve.protocol.spec import Candidates, Chain, Protocol
+from omicsieve.protocol.spec import Candidates, Protocol
 from omicsieve.resampling.folds import assign_folds
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.runtime.seeds import spawn
 from omicsieve.selectors.base import Selector
+from omicsieve.steps.base import Chain, Prepared
 
 
 @dataclass(frozen=True)
-class Choice:
+class ScoredRecipe:
     """One recipe, or one for each block with their blend."""
 
     recipes: tuple[Recipe, ...]
@@ -60,34 +61,34 @@ class Search:
     ) -> None:
         self.cohort, self.protocol, self.rule, self.seed = cohort, protocol, protocol.search, seed
         self._entries = protocol.candidates_for(cohort.outcome.kind)
-        self.preparer = Preparer(cohort, seed, derive_covariates, self.rule)
+        self.preprocessor = Preprocessor(cohort, seed, derive_covariates, self.rule)
         rng = np.random.default_rng(spawn(seed, "inner folds"))
         self._folds = [
             assign_folds(cohort.outcome, cohort.units, self.rule.folds, rng)
             for _ in range(self.rule.repeats)
         ]
         self.n_features = 0  # the most that any recipe has had to select from
-        self._tried: dict[tuple[tuple[str, ...], int | None], list[Choice]] = {}
+        self._tried: dict[tuple[tuple[str, ...], int | None], list[ScoredRecipe]] = {}
 
-    def model(self, choice: Choice | None = None) -> Model:
+    def model(self, choice: ScoredRecipe | None = None) -> Model:
         """Fit the best choice, or another, on all rows, and calibrate it on its held-out scores."""
         choice = choice or self.best
         members = tuple(
-            fit_member(recipe, self.preparer, self.rule.clip) for recipe in choice.recipes
+            fit_member(recipe, self.preprocessor, self.rule.clip) for recipe in choice.recipes
         )
         repeats, rows = np.nonzero(~np.isnan(choice.held_out[:, :, 0]))
         link = self.cohort.outcome.take(rows).calibrate(choice.held_out[repeats, rows])
         return Model(link, choice.blend, members)
 
     @cached_property
-    def best(self) -> Choice:
+    def best(self) -> ScoredRecipe:
         return self.pick(self.choices)
 
-    def pick(self, choices: list[Choice]) -> Choice:
+    def pick(self, choices: list[ScoredRecipe]) -> ScoredRecipe:
         """The highest merit after the rule's charges; the smaller panel on a tie."""
         charge, error = self.rule.size_penalty, 1 / math.sqrt(len(self.cohort))
 
-        def standing(choice: Choice) -> tuple[float, int]:
+        def standing(choice: ScoredRecipe) -> tuple[float, int]:
             charges = charge * math.log2(max(choice.size, 1)) + error * choice.handicap
             return choice.merit - charges, -choice.size
 
@@ -107,7 +108,7 @@ class Search:
         return tuple(b.name for b in blocks if b.measured.all() or can_learn(b.measured))
 
     @cached_property
-    def choices(self) -> list[Choice]:
+    def choices(self) -> list[ScoredRecipe]:
         if len(self.learnable) == 1:
             return self.on_blocks(self.learnable)
         if not self.learnable:
@@ -125,7 +126,7 @@ class Search:
             )
         return choices
 
-    def integrated(self, way: str) -> list[Choice]:
+    def integrated(self, way: str) -> list[ScoredRecipe]:
         """The choices that combine blocks in one way; none if that cannot be done."""
         if way == "together":
             complete = tuple(block.name for block in self.cohort.blocks if block.measured.all())
@@ -139,13 +140,17 @@ class Search:
         blend, held_out = fit_blend(way, scores, self.cohort.outcome, self._folds)
         recipes = tuple(member.recipes[0] for member in members)
         merit = float(self.merits(held_out[None], self._folds, np.arange(len(self.cohort)))[0])
-        return [Choice(recipes, held_out, merit, max(member.handicap for member in members), blend)]
+        return [
+            ScoredRecipe(
+                recipes, held_out, merit, max(member.handicap for member in members), blend
+            )
+        ]
 
-    def covariates_alone(self) -> Choice:
+    def covariates_alone(self) -> ScoredRecipe:
         learner = self.best.recipes[0].learner
         return self._try((), [_Family(None, np.zeros(1, np.int64), [learner], {})])[0]
 
-    def on_blocks(self, names: tuple[str, ...], most: int | None = None) -> list[Choice]:
+    def on_blocks(self, names: tuple[str, ...], most: int | None = None) -> list[ScoredRecipe]:
         """Every recipe that selects over these blocks at once."""
         most = most or self.rule.max_size
         if (names, most) not in self._tried:
@@ -176,7 +181,7 @@ class Search:
 
     def _preparations(self, entry: Candidates, names: tuple[str, ...]) -> list[Preparation]:
         """Blocks move through their alternatives in step, which keeps the search small."""
-        chains = {name: entry.chains(name, self.preparer.assays[name]) for name in names}
+        chains = {name: entry.chains(name, self.preprocessor.assays[name]) for name in names}
         preparations = dict.fromkeys(
             tuple((name, own[number % len(own)]) for name, own in chains.items())
             for number in range(max(map(len, chains.values())))
@@ -189,7 +194,7 @@ class Search:
             if not (self.rule.panel_only and _any_step(preparation, lambda s: s.needs_whole_sample))
         ]
 
-    def _try(self, preparation: Preparation, families: list[_Family]) -> list[Choice]:
+    def _try(self, preparation: Preparation, families: list[_Family]) -> list[ScoredRecipe]:
         recipes = [
             (Recipe(preparation, family.selector, int(size), learner), family.handicaps)
             for family in families
@@ -197,8 +202,8 @@ class Search:
             for size in family.sizes
         ]
         supervised = _any_step(preparation, lambda step: step.uses_outcome)
-        parts = [self.preparer.prepare(name, chain) for name, chain in preparation]
-        whole, rows = self.preparer.training(parts)
+        parts = [self.preprocessor.prepare(name, chain) for name, chain in preparation]
+        whole, rows = self.preprocessor.training(parts)
         self.n_features = max(self.n_features, whole.n_features)
         shape = len(recipes), len(self._folds), *self.cohort.outcome.targets.shape
         held_out = np.full(shape, np.nan)
@@ -209,8 +214,8 @@ class Search:
                 if len(test) == 0 or len(train) < 2:
                     continue
                 if supervised:
-                    parts = [self.preparer.prepare(*pair, rows[train]) for pair in preparation]
-                    whole, _ = self.preparer.training(parts)
+                    parts = [self.preprocessor.prepare(*pair, rows[train]) for pair in preparation]
+                    whole, _ = self.preprocessor.training(parts)
                 training = whole.take(train, spawn(self.seed, repeat, fold))
                 others = whole.take(test)
                 scores = [self._score(family, training, others, parts) for family in families]
@@ -218,7 +223,9 @@ class Search:
         scored = np.flatnonzero(~np.isnan(held_out[0]).any(axis=(0, 2)))
         merits = self.merits(held_out, self._folds, scored).tolist()
         return [
-            Choice((recipe,), scores, merit, sum(handicaps.get(m.name, 0) for m in recipe.methods))
+            ScoredRecipe(
+                (recipe,), scores, merit, sum(handicaps.get(m.name, 0) for m in recipe.methods)
+            )
             for (recipe, handicaps), scores, merit in zip(recipes, held_out, merits, strict=True)
         ]
 

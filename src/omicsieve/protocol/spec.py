@@ -9,17 +9,16 @@ from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
+from omicsieve.assays.base import Assay
 from omicsieve.errors import InputError, option, suggestion
 from omicsieve.learners.base import LEARNERS, Learner
 from omicsieve.resampling.estimators import ESTIMATORS, Estimator
 from omicsieve.runtime.methods import MAX_COMBINATIONS, Spec
 from omicsieve.selectors.base import SELECTORS, Selector
-from omicsieve.steps.assay import covariate_steps
-from omicsieve.steps.base import STEPS, Step
+from omicsieve.steps.base import STEPS, Chain
 
 FORMAT_VERSION = 1
 
-Chain = tuple[Step, ...]
 OutcomeKind = Literal["binary", "multiclass", "continuous", "survival"]
 Integration = Literal["together", "vote", "stack"]
 
@@ -73,13 +72,10 @@ class Candidates(_Section):
             chains[key] = list(itertools.product(*choices))
         return chains
 
-    def chains(self, block: str, assay: str) -> list[Chain]:
+    def chains(self, block: str, assay: Assay) -> list[Chain]:
         """The alternative chains of steps for one block."""
-        key = next((key for key in (block, assay) if key in self._chains), None)
-        return [
-            tuple(resolved for step in chain for resolved in step.resolve(assay))
-            for chain in self._chains[key]
-        ]
+        key = next((key for key in (block, assay.name) if key in self._chains), None)
+        return [assay.resolve(chain) for chain in self._chains[key]]
 
 
 class Rule(_Section):
@@ -104,12 +100,10 @@ class Rule(_Section):
                 raise ValueError("covariate_steps may not use the outcome")
         return self
 
-    def derived(self, block: str, assay: str) -> Chain:
+    def derived(self, block: str, assay: Assay) -> Chain:
         """The steps that derive covariates, such as ancestry, from a block."""
-        specs = self.covariate_steps.get(block, self.covariate_steps.get(assay))
-        chain = covariate_steps(assay)
-        if specs is not None:
-            chain = tuple(step for spec in specs for step in STEPS.create(spec).resolve(assay))
+        specs = self.covariate_steps.get(assay.name, assay.covariate_steps)
+        chain = assay.resolve(map(STEPS.create, self.covariate_steps.get(block, specs)))
         return () if self.panel_only and any(step.needs_whole_sample for step in chain) else chain
 
 

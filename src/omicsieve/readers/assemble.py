@@ -110,7 +110,7 @@ def _with_values(
     for table, own in zip(tables, rows, strict=True):
         block = table.block
         filled = np.ones(len(block), np.bool_)
-        if block.storage.dtype.kind == "f":
+        if block.holds_numbers:
             for row in np.flatnonzero(np.isnan(block.storage[block.row_numbers, 0])):
                 filled[row] = not np.isnan(block.storage[block.row_numbers[row]]).all()
         has_values |= (own >= 0) & filled[own]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.assays import ASSAYS
+from omicsieve.assays.base import assay_named
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.errors import InputError, listing, suggestion
@@ -66,8 +66,7 @@ def _assays(given: str | Mapping[str, str] | None, blocks: list[str]) -> dict[st
     for name, assay in assays.items():
         if name not in blocks:
             raise InputError(f"--assay names no block {name!r}. {suggestion(name, blocks)}")
-        if assay not in ASSAYS:
-            raise InputError(f"There is no assay {assay!r}. {suggestion(assay, ASSAYS)}")
+        assay_named(assay)
     return {"clinical": "clinical", **assays}
 
 

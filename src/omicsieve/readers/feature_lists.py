@@ -10,7 +10,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.assays import assay_of
+from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
 from omicsieve.data.features import Features, objects
 from omicsieve.errors import InputError, counted, listing
@@ -155,7 +155,7 @@ def narrowed(blocks: Sequence[Block], keep: Any, drop: Any, notes: list[str]) ->
     """The blocks with only the features that the lists allow. One with none left is left out."""
     if keep is None and drop is None:
         return list(blocks)
-    if any(block.storage.dtype == object for block in blocks):
+    if any(not block.is_table for block in blocks):
         raise InputError("Raw spectra have no features to --keep or --drop. Leave the list out.")
     listed = _find(keep, "--keep", blocks, notes) if keep is not None else None
     dropped = _find(drop, "--drop", blocks, notes) if drop is not None else None
@@ -175,13 +175,16 @@ def narrowed(blocks: Sequence[Block], keep: Any, drop: Any, notes: list[str]) ->
 
 def _only(block: Block, wanted: Bools, notes: list[str]) -> Block:
     """A short list shows neither the table's scale nor a sample's sequencing depth."""
-    if (assay := assay_of(block)) == "counts":
+    if (assay := assay_of(block)).depends_on_depth:
         notes.append(
             f"Only the listed genes of {block.name!r} can be markers. All its genes count "
             "towards library sizes."
         )
         return replace(
-            block, features=block.features.with_detail("listed", wanted.astype(object)), assay=assay
+            block,
+            features=block.features.with_detail("listed", wanted.astype(object)),
+            assay=assay.name,
         )
     few = block.narrowed(np.flatnonzero(wanted))
-    return few if assay in ("clinical", assay_of(few)) else replace(few, assay=assay)
+    same = block.features.categorical.any() or assay == assay_of(few)
+    return few if same else replace(few, assay=assay.name)

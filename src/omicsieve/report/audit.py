@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from omicsieve.document.page import Fact, Item, Page, Section, Table, account_section
 from omicsieve.errors import option
 from omicsieve.report.figures.estimates import null_figure
-from omicsieve.report.page import Fact, Item, Page, Section, Table, account_section
 from omicsieve.studies.audit.study import UNCLEAR, AuditSummary, Decomposition, VcBound
 
 

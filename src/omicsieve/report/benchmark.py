@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from omicsieve.document.page import Fact, Figure, Item, Page, Section, Table, account_section
+from omicsieve.document.style import colour, legend, marker
 from omicsieve.report.figures.estimates import forest_figure
-from omicsieve.report.page import Fact, Figure, Item, Page, Section, Table, account_section
-from omicsieve.report.style import colour, legend, marker
 from omicsieve.resampling.performance import Performance
 from omicsieve.studies.benchmark.study import Benchmark
 

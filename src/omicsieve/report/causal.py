@@ -5,10 +5,19 @@ from functools import partial
 import pandas as pd
 
 from omicsieve.causal.graph import DIRECTED
+from omicsieve.document.page import (
+    Bullets,
+    Fact,
+    Figure,
+    Item,
+    Page,
+    Section,
+    Table,
+    account_section,
+)
+from omicsieve.document.style import with_id
 from omicsieve.errors import counted
 from omicsieve.report.figures.network import box_labels, draw_network, figure_size
-from omicsieve.report.page import Bullets, Fact, Figure, Item, Page, Section, Table, account_section
-from omicsieve.report.style import with_id
 from omicsieve.studies.causal.question import TITLES
 from omicsieve.studies.causal.study import CausalSummary, Structure
 

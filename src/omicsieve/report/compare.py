@@ -5,10 +5,7 @@ from math import isnan
 
 import pandas as pd
 
-from omicsieve.errors import counted, joined, option
-from omicsieve.report.enrichment import enrichment_items
-from omicsieve.report.figures import agreement, curves
-from omicsieve.report.page import (
+from omicsieve.document.page import (
     Bullets,
     Fact,
     Figure,
@@ -18,7 +15,10 @@ from omicsieve.report.page import (
     Table,
     account_section,
 )
-from omicsieve.report.style import short, with_id
+from omicsieve.document.style import short, with_id
+from omicsieve.errors import counted, joined, option
+from omicsieve.report.enrichment import enrichment_items
+from omicsieve.report.figures import agreement, curves
 from omicsieve.studies.compare.function import Functions
 from omicsieve.studies.compare.study import Comparison
 from omicsieve.studies.compare.subsample import takes_values_as_given

@@ -1,8 +1,8 @@
 """The section on the Gene Ontology terms that are enriched in a panel."""
 
+from omicsieve.document.page import Bullets, Item, Section, Table
 from omicsieve.errors import counted
 from omicsieve.ontology.enrichment import Enrichment
-from omicsieve.report.page import Bullets, Item, Section, Table
 
 _FDR, _MOST_ROWS, _NEAREST_ROWS = 0.05, 15, 5
 _HEADINGS = {

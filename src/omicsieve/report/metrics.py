@@ -3,8 +3,8 @@
 import pandas as pd
 
 from omicsieve.data.outcomes import Outcome
+from omicsieve.document.page import Fact, Table
 from omicsieve.errors import option
-from omicsieve.report.page import Fact, Table
 from omicsieve.resampling.performance import Performance
 
 

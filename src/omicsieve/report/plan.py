@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from omicsieve.document.page import Fact, Figure, Page, Section, Table, account_section
+from omicsieve.document.style import ACCENT, CONTRAST, GREY, INK, legend
 from omicsieve.report.metrics import estimate_fact
-from omicsieve.report.page import Fact, Figure, Page, Section, Table, account_section
-from omicsieve.report.style import ACCENT, CONTRAST, GREY, INK, legend
 from omicsieve.studies.plan import Plan
 
 if TYPE_CHECKING:

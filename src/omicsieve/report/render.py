@@ -11,8 +11,8 @@ from pathlib import Path
 import jinja2
 
 from omicsieve import __version__
-from omicsieve.report.page import Figure, Page
-from omicsieve.report.style import styled
+from omicsieve.document.page import Figure, Page
+from omicsieve.document.style import styled
 from omicsieve.runtime.output import file_stem
 from omicsieve.runtime.spreadsheet import write_csv
 from omicsieve.runtime.workers import Workers

@@ -1,9 +1,9 @@
 """The report of `validate`."""
 
+from omicsieve.document.page import Fact, Item, Page, Section, account_section, cohort_section
 from omicsieve.report.figures.estimates import forest_figure
 from omicsieve.report.figures.predictions import prediction_figures
 from omicsieve.report.metrics import estimate_fact, metrics_table
-from omicsieve.report.page import Fact, Item, Page, Section, account_section, cohort_section
 from omicsieve.studies.validate import Validation
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from omicsieve.data.assays import looks_logged, sampled_cells
 from omicsieve.data.factor import Factor
+from omicsieve.data.sampling import looks_logged, sampled_cells
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Array, Ints
 from omicsieve.steps.base import STEPS, FittedStep, Narrowed, Step

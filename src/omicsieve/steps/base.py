@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
+from omicsieve.data.block import Block, Storage
 from omicsieve.data.factor import Factor
 from omicsieve.data.features import Features
 from omicsieve.data.training import Training
@@ -36,6 +37,10 @@ class FittedStep(Stored, ABC):
     def features(self, inputs: Features) -> Features:
         return inputs
 
+    def describe(self) -> str:
+        """What it learnt, to follow the step's title in a report."""
+        return ""
+
     def narrow(self, columns: Ints | None) -> Narrowed:
         """Cut the step down to `columns` of its output. By default it needs its whole input."""
         return ((self,) if columns is None else (self, Pick(columns))), None
@@ -46,18 +51,26 @@ class Step(Method, ABC):
     needs_whole_sample: ClassVar[bool] = False
     # A step that reads `training.outcome` must say so: it is then refitted in every inner fold.
     uses_outcome: ClassVar[bool] = False
-    # The kinds of storage that it works on: "f" numbers, "i" allele counts, "O" raw spectra.
-    takes: ClassVar[str] = "f"
+    takes: ClassVar[tuple[Storage, ...]] = (Storage.NUMBERS,)
 
     @abstractmethod
     def fit(self, training: Training) -> FittedStep: ...
 
-    def resolve(self, assay: str) -> tuple[Step, ...]:
-        """The steps that this one stands for in a block of the given assay."""
-        return (self,)
-
 
 STEPS: Registry[Step] = Registry("step", "omicsieve.steps")
+
+Chain = tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A block after some steps, on the cohort's `rows` that have it."""
+
+    block: Block
+    rows: Ints
+    values: Array
+    features: Features
+    steps: tuple[FittedStep, ...] = ()
 
 
 def _load(data: object) -> FittedStep:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import PositiveFloat
 
-from omicsieve.data.assays import sampled_cells
 from omicsieve.data.factor import Factor
+from omicsieve.data.sampling import sampled_cells
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Array, Ints
 from omicsieve.steps.base import STEPS, FittedStep, Narrowed, Step
@@ -19,6 +19,9 @@ class Log2(FittedStep, kind="log2"):
     def apply(self, values: Array, batches: Factor | None) -> Array:
         np.maximum(values, self.floor, out=values)
         return np.log2(values, out=values)
+
+    def describe(self) -> str:
+        return f" with a floor of {self.floor:g}"
 
     def narrow(self, columns: Ints | None) -> Narrowed:
         return (self,), columns

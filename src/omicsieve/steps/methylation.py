@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from omicsieve.data.assays import sampled_cells
 from omicsieve.data.factor import Factor
+from omicsieve.data.sampling import sampled_cells
 from omicsieve.data.training import Training
 from omicsieve.errors import InputError, option
 from omicsieve.runtime.arrays import Array, Ints

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.assays import ASSAYS, RAW_ASSAYS, assay_of, evenly
+from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block, with_distinct_ids
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.factor import Factor
+from omicsieve.data.sampling import evenly
 from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.runtime.arrays import Array, Bools, Objects
 
@@ -39,7 +40,7 @@ def account(cohort: Cohort) -> list[str]:
 def as_one_table(cohort: Cohort) -> pd.DataFrame:
     """The sample, every feature, then the outcome. Ids that blocks share get the block's name."""
     blocks, index = [block.listed() for block in cohort.blocks], cohort.samples.index
-    if any(block.storage.dtype == object for block in blocks):
+    if not all(block.is_table for block in blocks):
         raise InputError(
             f"Raw spectra are not a table of features. Leave out {option('to')}.", about="to"
         )
@@ -53,14 +54,14 @@ def _block_lines(block: Block, sample_ids: Objects) -> list[str]:
     if not len(block):
         return [f"{block.name}: no sample has this block."]
     assay, samples = assay_of(block), counted(len(block), "sample")
-    scale = f"{ASSAYS[assay]} ({option('assay', assay)})"
-    if block.storage.dtype == object:
+    scale = f"{assay.title} ({option('assay', assay.name)})"
+    if not block.is_table:
         return [f"{block.name}: {samples}; {scale}."]
     lines = [
         f"{block.name}: {samples} x {counted(len(block.features), 'feature')}; {scale}.",
         f"{block.name}: {_values_line(block)}",
     ]
-    if (outlying := _outlying(block, assay)).any():
+    if (outlying := _outlying(block, assay.is_raw)).any():
         lines.append(
             f"{block.name}: {counted(int(outlying.sum()), 'outlying sample')}, far from the rest "
             f"across the features, kept: {listing(sample_ids[outlying], 10)}."
@@ -101,12 +102,12 @@ def _short(number: float) -> str:
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e12 else f"{number:.4g}"
 
 
-def _outlying(block: Block, assay: str) -> Bools:
+def _outlying(block: Block, is_raw: bool) -> Bools:
     """Samples whose mean distance from the features' medians is far beyond that of the others."""
     none = np.zeros(len(block), np.bool_)
     columns = evenly(len(block.features), max(_CELLS_COMPARED // len(block), 20))
     values = block.numbers(columns[~block.features.categorical[columns]])
-    values = np.arcsinh(values) if assay in RAW_ASSAYS else values
+    values = np.arcsinh(values) if is_raw else values
     distances = np.abs(values - _medians(values))
     usual = _medians(distances)
     distances = distances[:, usual > 0] / usual[usual > 0]

@@ -16,7 +16,7 @@ def leaking_features(cohort: Cohort) -> list[str]:
     numbers = cohort.outcome.table().select_dtypes("number").to_numpy(np.float64)
     guises = [cohort.outcome.targets, *numbers.T[:, :, None]]
     leaks = []
-    for block in (block.listed() for block in cohort.blocks if block.storage.dtype.kind == "f"):
+    for block in (block.listed() for block in cohort.blocks if block.holds_numbers):
         rows = np.flatnonzero(block.measured)
         for guise in guises:
             found = _copies(block.storage, block.row_numbers[rows], guise[rows])

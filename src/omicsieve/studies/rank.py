@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block, with_distinct_ids
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features
 from omicsieve.data.training import Training
-from omicsieve.protocol.prepare import Preparer
+from omicsieve.protocol.prepare import Preprocessor
 from omicsieve.runtime.arrays import Array
 from omicsieve.runtime.workers import one_thread
 from omicsieve.selectors.base import Ranking, Selector
-from omicsieve.steps.assay import AssayDefaults
 from omicsieve.steps.missing import Fill
 
 
@@ -28,7 +28,7 @@ def as_given(cohort: Cohort, seed: int = 0) -> Training:
     features = Features.join([block.features for block in blocks])
     covariates = None
     if cohort.covariates is not None:
-        covariates = Preparer(cohort, seed, derive_covariates=False).covariate_values()
+        covariates = Preprocessor(cohort, seed, derive_covariates=False).covariate_values()
     rows = np.arange(len(cohort))
     training = Training(
         values, rows, features, cohort.outcome, cohort.units, covariates, cohort.batches, seed
@@ -43,13 +43,13 @@ def as_given(cohort: Cohort, seed: int = 0) -> Training:
 
 
 def _numbers(block: Block) -> Array:
-    whole = block.rows is None and block.storage.dtype.kind == "f"
+    whole = block.rows is None and block.holds_numbers
     return block.storage if whole else block.numbers()
 
 
 def _peaks(cohort: Cohort, block: Block, seed: int) -> Block:
     """Raw spectra have no features before their default steps."""
-    part = Preparer(cohort, seed).prepare(block.name, AssayDefaults().resolve("spectra"))
+    part = Preprocessor(cohort, seed).prepare(block.name, assay_of(block).default_chain)
     values = np.full((len(cohort), len(part.features)), np.nan)
     values[part.rows] = part.values
     return Block(block.name, values, part.features, "as-is")
@@ -58,7 +58,7 @@ def _peaks(cohort: Cohort, block: Block, seed: int) -> Block:
 def rank(cohort: Cohort, selector: Selector, seed: int = 0) -> tuple[Ranking, Features]:
     selector.require(cohort.outcome.kind)
     cohort.outcome.most_folds(cohort.units, 1)
-    blocks = (_peaks(cohort, b, seed) if b.assay == "spectra" else b for b in cohort.blocks)
+    blocks = (b if b.is_table else _peaks(cohort, b, seed) for b in cohort.blocks)
     training = as_given(cohort.replace(blocks=tuple(blocks)), seed)
     with one_thread():
         return selector.rank(training, training.n_features), training.features

@@ -49,7 +49,7 @@ class Link(Stored, ABC):
     def match(self, outcome: Outcome) -> Outcome:
         """Another cohort's outcome, coded as this link's was."""
 
-    def facing(self, outcome: "Outcome") -> "Link":
+    def facing(self, outcome: Outcome) -> Link:
         """A link with the same calls, whose positive class is the one that the user stated."""
         return self
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.data.features import Features
+from omicsieve.document.page import Code, Item, Table
+from omicsieve.document.style import with_id
 from omicsieve.protocol.model_file import ModelFile, needs
-from omicsieve.report.page import Code, Item, Table
-from omicsieve.report.style import with_id
 from omicsieve.studies.discover.signature import linear_form
 
 

@@ -7,7 +7,7 @@ from platform import python_version
 import numpy as np
 
 from omicsieve import __version__
-from omicsieve.data.assays import ASSAYS, assay_of
+from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
 from omicsieve.errors import counted, joined
 from omicsieve.learners.base import Learner
@@ -38,9 +38,9 @@ def _block(block: Block, named: bool) -> str:
     name = f" in the block {block.name!r}" if named else ""
     if not block.measured.all():
         name += f", for {block.measured.sum():,} of the samples"
-    if block.storage.dtype == object:
-        return f"mass spectra{name}"
-    return f"{counted(len(block.features), 'feature')}{name} ({ASSAYS[assay_of(block)]})"
+    if not block.is_table:
+        return f"{assay_of(block).title}{name}"
+    return f"{counted(len(block.features), 'feature')}{name} ({assay_of(block).title})"
 
 
 def methods_paragraphs(discovery: Discovery) -> list[str]:

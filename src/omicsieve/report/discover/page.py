@@ -6,15 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.data.outcomes import Outcome
-from omicsieve.report.discover.formula import formula_items
-from omicsieve.report.discover.methods import methods_paragraphs, references
-from omicsieve.report.discover.tripod import tripod_table
-from omicsieve.report.enrichment import enrichment_section
-from omicsieve.report.figures import estimates, samples
-from omicsieve.report.figures.predictions import prediction_figures
-from omicsieve.report.genotypes import genotypes_section
-from omicsieve.report.metrics import estimate_fact, metrics_table
-from omicsieve.report.page import (
+from omicsieve.document.page import (
     Bullets,
     Fact,
     Figure,
@@ -25,7 +17,13 @@ from omicsieve.report.page import (
     account_section,
     cohort_section,
 )
-from omicsieve.report.spectra import spectra_section
+from omicsieve.report.discover.formula import formula_items
+from omicsieve.report.discover.methods import methods_paragraphs, references
+from omicsieve.report.discover.tripod import tripod_table
+from omicsieve.report.enrichment import enrichment_section
+from omicsieve.report.figures import estimates, samples
+from omicsieve.report.figures.predictions import prediction_figures
+from omicsieve.report.metrics import estimate_fact, metrics_table
 from omicsieve.studies.discover.outer import ACROSS_BATCHES, ALL_FEATURES, BATCH_ALONE
 from omicsieve.studies.discover.signature import LEAST_SUBSTITUTE_CORRELATION
 from omicsieve.studies.discover.study import Discovery, DiscoverySummary
@@ -42,8 +40,7 @@ def discovery_page(discovery: Discovery) -> Page:
         _comparisons(summary, outcome),
         _batches(summary, outcome),
         _samples(discovery),
-        discovery.spectra and spectra_section(discovery.spectra),
-        discovery.genotypes and genotypes_section(discovery.genotypes),
+        *_assay_sections(discovery),
         discovery.enrichment and enrichment_section(discovery.enrichment),
         cohort_section(discovery.cohort_table),
         Section("The model", formula_items(discovery.model)),
@@ -59,6 +56,13 @@ def discovery_page(discovery: Discovery) -> Page:
         summary.warnings,
         "good" if summary.signal == "found" else "caution",
     )
+
+
+def _assay_sections(discovery: Discovery) -> list[Section]:
+    sections = {block: found.section for block, found in discovery.findings.items()}
+    if len(sections) < 2:
+        return list(sections.values())
+    return [Section(f"{one.title}: {block}", one.items) for block, one in sections.items()]
 
 
 def _facts(discovery: Discovery) -> list[Fact]:

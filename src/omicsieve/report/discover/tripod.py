@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from omicsieve.document.page import Table
 from omicsieve.errors import option
-from omicsieve.report.page import Table
 
 _AUTHORS = "Authors only"
 _READ = "What was read, dropped and decided"

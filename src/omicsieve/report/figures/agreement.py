@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from omicsieve.report import style
+from omicsieve.document import style
 from omicsieve.report.figures.curves import size_axis
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from omicsieve.report import style
+from omicsieve.document import style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

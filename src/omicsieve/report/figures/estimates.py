@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from omicsieve.report.page import Figure
-from omicsieve.report.style import ACCENT, CONTRAST, GREY, INK, legend, short
+from omicsieve.document.page import Figure
+from omicsieve.document.style import ACCENT, CONTRAST, GREY, INK, legend, short
 from omicsieve.resampling.performance import Performance
 from omicsieve.runtime.arrays import Floats
 

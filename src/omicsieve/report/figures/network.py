@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.causal.graph import BIDIRECTED, PARTLY_DIRECTED, UNDIRECTED
+from omicsieve.document.style import ACCENT, CONTRAST, GREY, INK, legend
 from omicsieve.report.figures.network_layout import bend, place_boxes
-from omicsieve.report.style import ACCENT, CONTRAST, GREY, INK, legend
 from omicsieve.runtime.arrays import Floats
 
 if TYPE_CHECKING:

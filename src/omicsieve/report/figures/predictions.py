@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from omicsieve.report.page import Figure
-from omicsieve.report.style import ACCENT, GREY, INK, colour, dashes, legend, marker, short_apart
+from omicsieve.document.page import Figure
+from omicsieve.document.style import ACCENT, GREY, INK, colour, dashes, legend, marker, short_apart
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

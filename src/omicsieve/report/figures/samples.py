@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from omicsieve.report.style import colour, legend, marker, short_apart
+from omicsieve.document.style import colour, legend, marker, short_apart
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from omicsieve.data.assays import evenly
 from omicsieve.data.factor import Factor
 from omicsieve.data.features import Features, objects
 from omicsieve.data.genotypes import as_calls, autosomal
+from omicsieve.data.sampling import evenly
 from omicsieve.data.training import Training
 from omicsieve.errors import InputError
 from omicsieve.runtime.arrays import Array, Floats

@@ -1,11 +1,11 @@
 """SNPs that were called badly or hardly vary, and the gaps in the others."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
+from omicsieve.data.block import Storage
 from omicsieve.data.factor import Factor
 from omicsieve.data.genotypes import as_calls, autosomal
 from omicsieve.data.training import Training
@@ -16,7 +16,7 @@ from omicsieve.steps.base import STEPS, FittedStep, Narrowed, Step, check_width,
 
 
 class GenotypeStep(Step):
-    takes: ClassVar[str] = "if"
+    takes = (Storage.CALLS, Storage.NUMBERS)
 
 
 def genotype_counts(training: Training) -> GenotypeCounts:

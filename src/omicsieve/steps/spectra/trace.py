@@ -7,11 +7,12 @@ the spectrum remembers the result, so that every split and permutation shares it
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt
 
+from omicsieve.data.block import Storage
 from omicsieve.data.factor import Factor
 from omicsieve.data.features import objects
 from omicsieve.data.spectra import Spectrum
@@ -27,7 +28,7 @@ _MAD_TO_SD = 1.4826
 
 
 class SpectrumStep(Step):
-    takes: ClassVar[str] = "O"
+    takes = (Storage.SPECTRA,)
     needs_whole_sample = True
 
 
@@ -149,7 +150,7 @@ class Trace:
 
 
 def as_traces(values: Array) -> list[Trace]:
-    if values.dtype != object:
+    if Storage.of(values) is not Storage.SPECTRA:
         raise InputError(
             "This needs raw spectra, and the data is a table of features. Give mzML, mzXML or "
             f"text spectra, or add {option('assay', 'spectra')} for a table of intensities by m/z.",

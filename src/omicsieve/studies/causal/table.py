@@ -7,16 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
+from omicsieve.assays.base import assay_of
 from omicsieve.causal.variables import MAX_LEVELS, Variables
-from omicsieve.data.assays import assay_of
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features, objects
 from omicsieve.data.outcomes import Continuous
 from omicsieve.errors import InputError, counted, listing, option, suggestion
-from omicsieve.protocol.prepare import Preparer
+from omicsieve.protocol.prepare import Preprocessor
 from omicsieve.runtime.arrays import Bools, Floats, Ints, Objects
-from omicsieve.steps.assay import AssayDefaults
 from omicsieve.studies.rank import as_given
 
 LEAST_SAMPLES = 10
@@ -24,7 +23,6 @@ LEAST_SAMPLES = 10
 _ASSAY_WIDTH = 500
 # Whole numbers with at most this many values may be codes, if a pair's table can be filled.
 _MOST_CODES, _SAMPLES_PER_CELL = 12, 20
-_AS_GIVEN = ("as-is", "clinical")
 
 
 @dataclass(frozen=True)
@@ -110,10 +108,10 @@ def make_table(
     # Steps ask for an outcome, though the usual ones never read it.
     blank = Continuous("", np.zeros(len(cohort)))
     labelled = cohort if cohort.has_outcome else cohort.replace(outcome=blank)
-    preparer = Preparer(labelled, seed)
-    blocks = tuple(_prepared(block, preparer, decisions) for block in cohort.blocks)
+    preprocessor = Preprocessor(labelled, seed)
+    blocks = tuple(_prepared(block, preprocessor, decisions) for block in cohort.blocks)
     training = as_given(labelled.replace(blocks=blocks, covariates=None))
-    training = replace(training, covariates=_adjusted_for(preparer, decisions))
+    training = replace(training, covariates=_adjusted_for(preprocessor, decisions))
     features = training.features
     if cohort.has_outcome:
         name = cohort.outcome.name
@@ -132,7 +130,7 @@ def make_table(
 
 
 def _assorted(block: Block) -> bool:
-    return block.storage.dtype.kind == "f" and len(block.features) < min(len(block), _ASSAY_WIDTH)
+    return block.holds_numbers and len(block.features) < min(len(block), _ASSAY_WIDTH)
 
 
 def _without_copies_joined(cohort: Cohort, decisions: list[str]) -> Cohort:
@@ -165,7 +163,7 @@ def _with_enough_values(cohort: Cohort, decisions: list[str]) -> Cohort:
 def _gapped(block: Block) -> Bools:
     """The features that lack some of their numbers, but not all."""
     gapped = np.zeros(len(block.features), np.bool_)
-    if block.storage.dtype.kind == "f":
+    if block.holds_numbers:
         columns = np.flatnonzero(np.isnan(block.storage.sum(axis=0)))
         gaps = np.isnan(block.numbers(columns))
         gapped[columns] = gaps.any(axis=0) & ~gaps.all(axis=0)
@@ -181,19 +179,19 @@ def _filled_gaps(cohort: Cohort) -> list[str]:
     ]
 
 
-def _prepared(block: Block, preparer: Preparer, decisions: list[str]) -> Block:
-    if (assay := assay_of(block)) in _AS_GIVEN:
+def _prepared(block: Block, preprocessor: Preprocessor, decisions: list[str]) -> Block:
+    if (assay := assay_of(block)).is_used_as_given:
         return block
-    chain = AssayDefaults().resolve(assay)
+    chain = assay.default_chain
     decisions.append(f"Steps for {block.name}: {'; '.join(step.describe() for step in chain)}.")
-    done = preparer.prepare(block.name, chain)
+    done = preprocessor.prepare(block.name, chain)
     return Block(block.name, done.values, done.features, "as-is")
 
 
-def _adjusted_for(preparer: Preparer, decisions: list[str]) -> Floats | None:
-    names = [name for part in preparer.covariates for name in part.features.ids]
-    columns = [] if (values := preparer.covariate_values()) is None else [values]
-    if (batches := preparer.cohort.batches) is not None:
+def _adjusted_for(preprocessor: Preprocessor, decisions: list[str]) -> Floats | None:
+    names = [name for part in preprocessor.covariates for name in part.features.ids]
+    columns = [] if (values := preprocessor.covariate_values()) is None else [values]
+    if (batches := preprocessor.cohort.batches) is not None:
         names.append(batches.name)
         columns.append(1.0 * (batches.codes[:, None] == np.unique(batches.codes)))
     if names:

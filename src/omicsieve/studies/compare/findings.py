@@ -4,7 +4,7 @@ from math import isnan
 
 import pandas as pd
 
-from omicsieve.data.assays import assay_of
+from omicsieve.assays.base import assay_of
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Outcome
 from omicsieve.errors import counted, joined, option
@@ -132,7 +132,7 @@ def depth_warnings(job: Job) -> list[str]:
         f"The block {block.name!r} holds raw counts, so the ranks of {joined(as_given)} partly "
         "reflect library size. Give normalised values, such as log counts per million."
         for block in job.cohort.blocks
-        if as_given and assay_of(block) == "counts"
+        if as_given and assay_of(block).depends_on_depth
     ]
 
 

@@ -12,11 +12,11 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features
 from omicsieve.data.training import Training
 from omicsieve.learners.base import Learner
-from omicsieve.protocol.prepare import Prepared, Preparer
+from omicsieve.protocol.prepare import Preprocessor
 from omicsieve.protocol.recipe import Selection
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.selectors.base import Ranking
-from omicsieve.steps.assay import AssayDefaults
+from omicsieve.steps.base import Prepared
 from omicsieve.steps.encode import Encode
 from omicsieve.steps.missing import Impute
 from omicsieve.studies.rank import as_given
@@ -77,9 +77,9 @@ class Views:
 
     @cached_property
     def prepared(self) -> View:
-        blocks, preparer = self._train.blocks, self._preparer
-        chains = {name: AssayDefaults().resolve(assay) for name, assay in preparer.assays.items()}
-        parts = [preparer.prepare(block.name, chains[block.name]) for block in blocks]
+        blocks, preprocessor = self._train.blocks, self._preparer
+        chains = {name: assay.default_chain for name, assay in preprocessor.assays.items()}
+        parts = [preprocessor.prepare(block.name, chains[block.name]) for block in blocks]
         starts = np.cumsum([0, *(len(block.listed().features) for block in blocks)])
         owners = [start + _owners(part) for start, part in zip(starts, parts, strict=False)]
         values = [_spread(part, part.values, part.rows, len(self._train)) for part in parts]
@@ -91,8 +91,8 @@ class Views:
         return self._view(training, self._held_out(parts), np.concatenate(owners))
 
     @cached_property
-    def _preparer(self) -> Preparer:
-        return Preparer(self._train, self._seed, derive_covariates=False)
+    def _preparer(self) -> Preprocessor:
+        return Preprocessor(self._train, self._seed, derive_covariates=False)
 
     def _view(self, training: Training, values: Array, owners: Ints) -> View:
         test, adjusted = self._test, training.covariates is not None

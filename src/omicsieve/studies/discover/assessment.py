@@ -20,6 +20,7 @@ from omicsieve.studies.discover.outer import (
     ACROSS_BATCHES,
     BATCH_ALONE,
     Job,
+    Panel,
     SplitResult,
     block_alone,
     run_split,
@@ -50,11 +51,15 @@ class Assessment:
             results = workers.map(run_split, job, splits, "Outer splits")
             return Assessment(job, results, [result.tested for result in results])
         # Every split must list the same recipes, and those depend on the assay.
-        assays = final.preparer.assays
-        blocks = tuple(replace(block, assay=assays[block.name]) for block in job.cohort.blocks)
+        assays = final.preprocessor.assays
+        blocks = tuple(replace(block, assay=assays[block.name].name) for block in job.cohort.blocks)
         job = replace(job, cohort=job.cohort.replace(blocks=blocks), every_recipe=True)
         results = workers.map(run_split, job, splits, "Outer splits")
         return Assessment(job, results, bias_corrected(final, results, estimator))
+
+    @property
+    def panels(self) -> list[Panel]:
+        return [one.markers for one in self.results if one.tested.split.use != "apparent"]
 
     def measure(self, tested: list[Tested]) -> Performance | None:
         return performance(self.job.cohort, tested, self.job.protocol.resampling)

@@ -1,13 +1,11 @@
 """What the final search decided, in sentences."""
 
-from omicsieve.data.assays import ASSAYS
 from omicsieve.errors import counted
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.model_file import needs
 from omicsieve.protocol.search import Search
 from omicsieve.resampling.estimators import Split
 from omicsieve.selectors.univariate import as_run
-from omicsieve.steps.log import Log2
 from omicsieve.studies.discover.signature import prepared_block
 
 _OUTDONE = (
@@ -21,15 +19,13 @@ def decisions(search: Search, model: Model, splits: list[Split]) -> list[str]:
     lines = []
     for recipe in search.best.recipes:
         for name, chain in recipe.preparation:
-            part, assay = prepared_block(search, name), search.preparer.assays[name]
+            part, assay = prepared_block(search, name), search.preprocessor.assays[name]
             steps = "; ".join(
-                f"{step.describe()} with a floor of {fitted.floor:g}"
-                if isinstance(fitted, Log2)
-                else step.describe()
+                step.describe() + fitted.describe()
                 for step, fitted in zip(chain, part.steps, strict=True)
             )
             lines.append(
-                f"The block {name!r} was taken as {ASSAYS[assay]}. Its steps: {steps or 'none'}. "
+                f"The block {name!r} was taken as {assay.title}. Its steps: {steps or 'none'}. "
                 f"They leave {counted(len(part.features), 'feature')} to select from."
             )
         assert recipe.selector is not None

@@ -7,7 +7,7 @@ import numpy as np
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Predictions
 from omicsieve.protocol.model import Model
-from omicsieve.protocol.search import Choice, Search
+from omicsieve.protocol.search import ScoredRecipe, Search
 from omicsieve.protocol.spec import Protocol
 from omicsieve.resampling.estimators import Split
 from omicsieve.resampling.tested import Tested
@@ -72,7 +72,7 @@ def run_split(job: Job, split: Split) -> SplitResult:
 
 
 def alternative_models(job: Job, search: Search) -> dict[int | str, Model]:
-    choices: dict[int | str, Choice] = {}
+    choices: dict[int | str, ScoredRecipe] = {}
     if job.adjusted:
         choices[COVARIATES_ALONE] = search.covariates_alone()
     if job.explore:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from pydantic import BaseModel
 
-from omicsieve.data.assays import RAW_ASSAYS, assay_of
+from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes.base import quantile_strata
@@ -92,7 +92,7 @@ def statistic(null: Null, number: int) -> float:
 
 
 def _has_residuals(block: Block) -> bool:
-    return block.storage.dtype.kind == "f" and not block.features.categorical.any()
+    return block.holds_numbers and not block.features.categorical.any()
 
 
 def _risk_strata(cohort: Cohort, covariates: Floats) -> Ints:
@@ -108,7 +108,7 @@ def _with_residuals_of(block: Block, source: Ints, basis: Floats) -> Block:
     if not _has_residuals(block):
         return block.take(source)
     assay, values = assay_of(block), block.copy_values()
-    is_raw = assay in RAW_ASSAYS
+    is_raw = assay.is_raw
     for chunk in column_chunks(*values.shape):
         cells = values[:, chunk]
         # Raw values follow their covariates on the log scale, where the models see them.
@@ -116,4 +116,4 @@ def _with_residuals_of(block: Block, source: Ints, basis: Floats) -> Block:
         means = summarise(np.ascontiguousarray(scaled), np.arange(len(scaled))).mean
         shift = (basis.T - basis.T[source]) @ (basis @ np.nan_to_num(scaled - means))
         values[:, chunk] = cells[source] * np.exp(shift) if is_raw else cells[source] + shift
-    return Block(block.name, values, block.features, assay, block.measured[source])
+    return Block(block.name, values, block.features, assay.name, block.measured[source])

@@ -21,8 +21,8 @@ def all_features(search: Search, test: Cohort) -> Predictions:
     rows = np.sort(np.random.default_rng(search.seed).permutation(len(cohort))[:n])
     gram = np.zeros((n + len(test), n))
     for name, chain in search.best.chains.items():
-        part = search.preparer.prepare(name, chain)
-        new_rows, new = whole_branch(part, search.preparer).transform(test.block(name), test)
+        part = search.preprocessor.prepare(name, chain)
+        new_rows, new = whole_branch(part, search.preprocessor).transform(test.block(name), test)
         own = np.flatnonzero(np.isin(part.rows, rows))
         places = np.concatenate((rows.searchsorted(part.rows[own]), n + new_rows))
         products = np.zeros((len(places), len(own)))

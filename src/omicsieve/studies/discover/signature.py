@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.assays import evenly
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.sampling import evenly
 from omicsieve.learners.linear import Linear
 from omicsieve.protocol.model import Model
-from omicsieve.protocol.prepare import Prepared
 from omicsieve.protocol.search import Search
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.stats.columns import gather, orthonormal_basis, project, summarise, top_columns
 from omicsieve.stats.components import principal_axes
+from omicsieve.steps.base import Prepared
 
 LEAST_SUBSTITUTE_CORRELATION = 0.75
 _MOST_SUBSTITUTES = 3
@@ -81,7 +81,7 @@ def _marker_weights(model: Model, targets: Ints) -> Floats:
 
 
 def prepared_block(search: Search, name: str) -> Prepared:
-    return search.preparer.prepare(name, search.best.chains[name])
+    return search.preprocessor.prepare(name, search.best.chains[name])
 
 
 def _substitutes(model: Model, search: Search) -> dict[tuple[str, str], str]:

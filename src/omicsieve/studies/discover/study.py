@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from omicsieve.assays.base import Findings
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features
 from omicsieve.ontology.enrichment import Enrichment, enrich
 from omicsieve.ontology.genes import MeasuredGenes
 from omicsieve.ontology.ontology import Ontology
+from omicsieve.protocol.model import Model
 from omicsieve.protocol.model_file import ModelFile, needs
 from omicsieve.protocol.search import Search
 from omicsieve.protocol.spec import Protocol
@@ -25,12 +27,15 @@ from omicsieve.runtime.workers import Workers, one_thread
 from omicsieve.studies import confounding
 from omicsieve.studies.cohort_table import cohort_table
 from omicsieve.studies.discover import signature, verdict
+from omicsieve.studies.discover.assay_findings import (
+    assay_findings,
+    fitted_blocks,
+    with_final_names,
+)
 from omicsieve.studies.discover.assessment import Assessment, outer_splits, prediction_table
 from omicsieve.studies.discover.decisions import decisions
-from omicsieve.studies.discover.genotypes import GenotypesView, genotypes_view
 from omicsieve.studies.discover.outer import COVARIATES_ALONE, Job, Panel, panel_stability
 from omicsieve.studies.discover.permutation import Permutation, permutation_test
-from omicsieve.studies.discover.spectra import SpectraView, spectra_view, with_final_peak_names
 from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
 
@@ -68,8 +73,7 @@ class Discovery:
     cohort_table: pd.DataFrame
     marker_scores: Floats
     sample_map: pd.DataFrame
-    spectra: SpectraView | None
-    genotypes: GenotypesView | None
+    findings: dict[str, Findings]  # by block, what its assay adds to the report
     enrichment: Enrichment | None
 
 
@@ -89,61 +93,24 @@ def discover(
     with one_thread():
         search = Search(cohort, protocol, spawn(seed, "final"))
         model = search.model()
-        spectra, genotypes = spectra_view(search, model), genotypes_view(search, model)
-        job = replace(job, adjusted=bool(search.preparer.covariates))
+        blocks = fitted_blocks(search, model)
+        findings = assay_findings(blocks)
+        job = replace(job, adjusted=bool(search.preprocessor.covariates))
         assessment = Assessment.run(job, splits, search, workers)
-        performance, gain = assessment.performance(), assessment.gain_over(COVARIATES_ALONE)
-        alternatives = assessment.alternatives()
-        batch_checks = assessment.batch_checks(workers)
-        permutation = permutation_test(job, search.preparer.covariate_values(), workers)
-
-        size, units = len(model.markers), len(np.unique(cohort.units))
-        signal, sentence = verdict.judge(
-            cohort.outcome, performance, gain, permutation, size, units
-        )
-        if cohort.batches is not None and confounding.inseparable_from_batch(cohort):
-            signal, sentence = verdict.confounded(cohort.outcome, cohort.batches.name, performance)
-        ties = confounding.tied_columns(cohort)
-        warnings = [
-            *confounding.cautions(cohort, _associated_shares(search), ties),
-            *verdict.cautions(cohort, performance, batch_checks, signal),
-            *(warning for view in (spectra, genotypes) if view for warning in view.warnings),
-        ]
-        for line in (*needs(model), *warnings):
+        panels = with_final_names(blocks, assessment.panels)
+        summary = _summary(job, search, model, assessment, panels, findings, workers)
+        summary.runs_on_cohort = runs_on_cohort
+        for line in (*needs(model), *summary.warnings):
             note(line)
-        held_out = [r.markers for r in assessment.results if r.tested.split.use != "apparent"]
-        panels = with_final_peak_names(search, held_out)
-        metrics = all_metrics(cohort, assessment.tested, protocol.resampling, protocol.prevalence)
-        by_name = {name: value for name, value in alternatives.items() if isinstance(name, str)}
-        summary = DiscoverySummary(
-            verdict=sentence,
-            seed=seed,
-            account=account(cohort),
-            signal=signal,
-            warnings=warnings,
-            performance=performance,
-            permutation=permutation,
-            signature=list(model.markers.ids),
-            stability=panel_stability(panels, search.n_features),
-            gain=gain,
-            metrics=metrics,
-            by_size={size: value for size, value in alternatives.items() if isinstance(size, int)},
-            alternatives=by_name | batch_checks,
-            block_shares=_block_shares(cohort, panels),
-            tied_columns=ties,
-            recipes=[member.recipe for member in model.members],
-            decisions=decisions(search, model, splits),
-            runs_on_cohort=runs_on_cohort,
-            protocol=protocol.model_dump(mode="json", exclude_none=True),
-        )
         rows, predictions = stacked(out_of_fold(assessment.tested))
         times = Counter(marker for panel in panels for marker in set(panel))
         tried = (method for c in search.choices for r in c.recipes for method in r.methods)
+        doubt = None if summary.signal == "found" else summary.verdict
         return Discovery(
             summary=summary,
             cohort=cohort,
             protocol=protocol,
-            model=ModelFile.of(model, cohort, performance, None if signal == "found" else sentence),
+            model=ModelFile.of(model, cohort, summary.performance, doubt),
             methods=list(dict.fromkeys(tried)),
             signature=signature.signature_table(model, search, times, len(panels)),
             predictions=prediction_table(cohort, model.link, assessment.tested),
@@ -151,16 +118,61 @@ def discover(
             cohort_table=cohort_table(cohort),
             marker_scores=signature.marker_scores(model, cohort),
             sample_map=signature.sample_map(search),
-            spectra=spectra,
-            genotypes=genotypes,
+            findings=findings,
             enrichment=None if ontology is None else enrich(measured, summary.signature, ontology),
         )
+
+
+def _summary(
+    job: Job,
+    search: Search,
+    model: Model,
+    assessment: Assessment,
+    panels: list[Panel],
+    findings: dict[str, Findings],
+    workers: Workers,
+) -> DiscoverySummary:
+    cohort, protocol = job.cohort, job.protocol
+    performance, gain = assessment.performance(), assessment.gain_over(COVARIATES_ALONE)
+    alternatives, batch_checks = assessment.alternatives(), assessment.batch_checks(workers)
+    permutation = permutation_test(job, search.preprocessor.covariate_values(), workers)
+    size, units = len(model.markers), len(np.unique(cohort.units))
+    signal, sentence = verdict.judge(cohort.outcome, performance, gain, permutation, size, units)
+    if cohort.batches is not None and confounding.inseparable_from_batch(cohort):
+        signal, sentence = verdict.confounded(cohort.outcome, cohort.batches.name, performance)
+    ties = confounding.tied_columns(cohort)
+    by_name = {name: value for name, value in alternatives.items() if isinstance(name, str)}
+    return DiscoverySummary(
+        verdict=sentence,
+        seed=job.seed,
+        account=account(cohort),
+        signal=signal,
+        warnings=[
+            *confounding.cautions(cohort, _associated_shares(search), ties),
+            *verdict.cautions(cohort, performance, batch_checks, signal),
+            *(warning for found in findings.values() for warning in found.warnings),
+        ],
+        performance=performance,
+        permutation=permutation,
+        signature=list(model.markers.ids),
+        stability=panel_stability(panels, search.n_features),
+        gain=gain,
+        metrics=all_metrics(cohort, assessment.tested, protocol.resampling, protocol.prevalence),
+        by_size={size: value for size, value in alternatives.items() if isinstance(size, int)},
+        alternatives=by_name | batch_checks,
+        block_shares=_block_shares(cohort, panels),
+        tied_columns=ties,
+        recipes=[member.recipe for member in model.members],
+        decisions=decisions(search, model, [result.tested.split for result in assessment.results]),
+        runs_on_cohort=None,
+        protocol=protocol.model_dump(mode="json", exclude_none=True),
+    )
 
 
 def _associated_shares(search: Search) -> dict[str, float]:
     shares = {}
     for name in search.best.chains:
-        training, _ = search.preparer.training([signature.prepared_block(search, name)])
+        training, _ = search.preprocessor.training([signature.prepared_block(search, name)])
         shares[name] = confounding.associated_share(training)
     return shares
 

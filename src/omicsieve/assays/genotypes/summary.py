@@ -5,18 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from omicsieve.assays.base import FittedBlock
 from omicsieve.data.features import Features, objects
 from omicsieve.data.genotypes import as_calls, loci
 from omicsieve.data.outcomes import Outcome
 from omicsieve.data.training import Training
 from omicsieve.errors import InputError, counted, listing, option
-from omicsieve.protocol.model import Model
-from omicsieve.protocol.search import Search
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.stats.columns import orthonormal_basis
 from omicsieve.stats.feature_tests import FeatureTest
 from omicsieve.stats.genetics import inflation, trend_test_of_called
-from omicsieve.steps.assay import AssayDefaults
 from omicsieve.steps.base import Step
 from omicsieve.steps.genotypes.ancestry import LEAST_SNPS
 from omicsieve.steps.genotypes.calls import SnpQuality
@@ -28,7 +26,6 @@ MOST_INFLATION = 1.1
 
 @dataclass(frozen=True)
 class BlockGenotypes:
-    block: str
     notes: list[str]
     warnings: list[str]
     inflation: float
@@ -39,24 +36,9 @@ class BlockGenotypes:
     frequencies: pd.DataFrame  # of each marker's counted allele, by band of the outcome
 
 
-@dataclass(frozen=True)
-class GenotypesView:
-    blocks: list[BlockGenotypes]
-
-    @property
-    def warnings(self) -> list[str]:
-        return [line for block in self.blocks for line in block.warnings]
-
-
-def genotypes_view(search: Search, model: Model) -> GenotypesView | None:
-    names = [name for name, assay in search.preparer.assays.items() if assay == "genotypes"]
-    return GenotypesView([_block_view(search, model, name) for name in names]) if names else None
-
-
-def _block_view(search: Search, model: Model, name: str) -> BlockGenotypes:
-    chain = search.best.chains.get(name) or AssayDefaults().resolve("genotypes")
-    part = search.preparer.prepare(name, ())
-    cohort, rows = search.cohort.take(part.rows), np.arange(len(part.rows))
+def summarise_genotypes(block: FittedBlock) -> BlockGenotypes:
+    chain, covariates, part = block.chain, block.covariates, block.prepare(())
+    cohort, rows = block.cohort.take(part.rows), np.arange(len(part.rows))
     calls = as_calls(part.values)
     warnings = _sparse_samples(calls, cohort.sample_ids)
     training = Training(calls, rows, part.features, cohort.outcome, cohort.units)
@@ -69,13 +51,12 @@ def _block_view(search: Search, model: Model, name: str) -> BlockGenotypes:
             f"{counted(len(np.unique(tags)), 'tag SNP')} stand for all of these, each at an r² of "
             f"{tagging.r2:g} or more within {tagging.window} SNPs."
         )
-    covariates = search.preparer.covariate_values()
     plain = _test(training.storage, cohort.outcome, None)
     adjusted = plain
     if covariates is not None:
         adjusted = _test(training.storage, cohort.outcome, covariates[part.rows])
     before, after = (inflation(test.statistic, test.df) for test in (plain, adjusted))
-    notes.append(_ancestry_note(search, name))
+    notes.append(_ancestry_note(block.n_derived))
     change = "" if covariates is None else f" before adjusting, and {after:.2f} after"
     notes.append(f"The genomic inflation factor is {before:.2f}{change}.")
     # The median of few statistics is unsteady: its standard error is about 2.3 / sqrt(count).
@@ -85,8 +66,7 @@ def _block_view(search: Search, model: Model, name: str) -> BlockGenotypes:
             f"or batch may pass for a signal. Adjust for it, as with {option('covariates')} or "
             f"{option('group')}."
         )
-    markers = [marker for b in model.branches if b.block == name for marker in b.outputs.ids]
-    columns = features.positions(np.array(markers, object))
+    columns = features.positions(np.array(block.markers, object))
     columns = columns[columns >= 0]
     chromosomes, positions, chromosome_names = loci(features)
     snps = pd.DataFrame(
@@ -98,11 +78,10 @@ def _block_view(search: Search, model: Model, name: str) -> BlockGenotypes:
             "log10_p_adjusted": _surprise(adjusted),
             "tag": features.ids[tags],
             "tag_r2": r2.round(4),
-            "marker": pd.Index(features.ids).isin(markers),
+            "marker": pd.Index(features.ids).isin(block.markers),
         }
     )
     return BlockGenotypes(
-        block=name,
         notes=notes,
         warnings=warnings,
         inflation=before,
@@ -151,13 +130,12 @@ def _surprise(test: FeatureTest) -> Floats:
     return np.asarray(np.abs(np.log10(np.maximum(test.p_values(), 1e-300))).round(4))
 
 
-def _ancestry_note(search: Search, name: str) -> str:
-    for part in search.preparer.covariates:
-        if part.block.name == name:
-            return (
-                f"Ancestry is in the model as {counted(len(part.features), 'principal component')}"
-                ", learnt anew in every training set. The markers are judged by what they add."
-            )
+def _ancestry_note(components: int) -> str:
+    if components:
+        return (
+            f"Ancestry is in the model as {counted(components, 'principal component')}, learnt "
+            "anew in every training set. The markers are judged by what they add."
+        )
     return (
         "The model has no ancestry components. By default it has those that stand clear of the "
         f"noise, given at least {LEAST_SNPS} common, unlinked SNPs and no {option('panel_only')}."

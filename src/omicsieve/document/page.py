@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
-from omicsieve.report.style import styled
+from omicsieve.document.style import styled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

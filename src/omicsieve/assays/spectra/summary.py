@@ -1,26 +1,23 @@
 """What the steps did to a cohort's spectra, and what the markers look like in them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.assays import evenly
+from omicsieve.assays.base import FittedBlock
+from omicsieve.assays.spectra.replicates import replicate_warnings
+from omicsieve.data.sampling import evenly
 from omicsieve.errors import InputError, counted
-from omicsieve.protocol.model import Model
-from omicsieve.protocol.prepare import Prepared
-from omicsieve.protocol.search import Search
 from omicsieve.runtime.arrays import Bools, Floats, Objects
-from omicsieve.steps.assay import AssayDefaults
+from omicsieve.steps.base import Prepared
 from omicsieve.steps.spectra import quality
 from omicsieve.steps.spectra.align import LEAST_MATCHES, Aligned
-from omicsieve.steps.spectra.bins import Bins, PeakBins, mz_of
+from omicsieve.steps.spectra.bins import Bins, PeakBins
 from omicsieve.steps.spectra.clusters import nearest
 from omicsieve.steps.spectra.signal import BaselineRemoved, Rescaled, Stabilised
 from omicsieve.steps.spectra.trace import Trace
-from omicsieve.studies.discover.replicates import replicate_warnings
 
 _MOST_OVERLAID = 24
 _WINDOW_POINTS = 161
@@ -28,7 +25,6 @@ _WINDOW_POINTS = 161
 
 @dataclass(frozen=True)
 class BlockSpectra:
-    block: str
     centroided: bool
     notes: list[str]
     warnings: list[str]  # these name the empty and poor spectra
@@ -38,62 +34,26 @@ class BlockSpectra:
     markers: dict[str, pd.DataFrame]  # group, mz, intensity, in_bin
 
 
-@dataclass(frozen=True)
-class SpectraView:
-    blocks: list[BlockSpectra]
-
-    @property
-    def warnings(self) -> list[str]:
-        return [line for block in self.blocks for line in block.warnings]
-
-
-def spectra_view(search: Search, model: Model) -> SpectraView | None:
-    blocks = [_block_view(search, model, name) for name in _spectra_blocks(search)]
-    return SpectraView(blocks) if blocks else None
-
-
-def with_final_peak_names(
-    search: Search, panels: Sequence[list[tuple[str, str]]]
-) -> list[list[tuple[str, str]]]:
-    """Each split finds a peak at a slightly different m/z. Gives the markers (block and id) of
-    splits the name of the final search's bin that they lie in, so that they can be counted."""
-    known = {name: _binned(search, name) for name in _spectra_blocks(search)}
-
-    def renamed(block: str, marker: str) -> tuple[str, str]:
-        if block in known and (mz := mz_of(marker)) is not None:
-            bins = known[block].bins
-            j = nearest(bins.centres, np.array([mz]))[0]
-            return block, known[block].ids[j] if bins.lows[j] <= mz <= bins.highs[j] else marker
-        return block, marker
-
-    return [list(dict.fromkeys(renamed(*marker) for marker in panel)) for panel in panels]
-
-
-def _spectra_blocks(search: Search) -> list[str]:
-    return [block.name for block in search.cohort.blocks if block.storage.dtype == object]
-
-
 class _Binned(NamedTuple):
     part: Prepared
     bins: Bins
     ids: Objects
 
 
-def _binned(search: Search, name: str) -> _Binned:
-    chain = search.best.chains.get(name) or AssayDefaults().resolve("spectra")
-    part = search.preparer.prepare(name, chain)
+def binned(block: FittedBlock) -> _Binned:
+    part = block.prepare(block.chain)
     bins = next(step for step in part.steps if isinstance(step, Bins))
     return _Binned(part, bins, bins.features(part.block.features).ids)
 
 
-def _block_view(search: Search, model: Model, name: str) -> BlockSpectra:
-    part, bins, ids = _binned(search, name)
+def summarise_spectra(block: FittedBlock) -> BlockSpectra:
+    name, (part, bins, ids) = block.name, binned(block)
     if len(ids) == 0:
         raise InputError(
             f"The spectra of {name!r} have no peak in common. Check that they are not empty, or "
             'lower the snr of "detect_peaks" or the frequency of "bin_peaks" in a protocol.'
         )
-    cohort = search.cohort.take(part.rows)
+    cohort = block.cohort.take(part.rows)
     traces = quality.before_binning(part.steps, cohort.block(name).copy_values())
     detected = traces[0].finder is not None
     counts = np.array([len(t.peaks.mz) if detected else int(t.intensity.any()) for t in traces])
@@ -103,10 +63,8 @@ def _block_view(search: Search, model: Model, name: str) -> BlockSpectra:
         notes.append(_alignment_note(traces, aligned))
         alignment = _alignment(traces, cohort.sample_ids, aligned)
     faults = quality.faults(part.steps, traces) | (_weak(traces, counts) if detected else {})
-    markers = (marker for b in model.branches if b.block == name for marker in b.outputs.ids)
     bands, places = cohort.outcome.bands, {marker: j for j, marker in enumerate(ids)}
     return BlockSpectra(
-        block=name,
         centroided=bins.centroided,
         notes=notes,
         warnings=replicate_warnings(cohort, part.values) + quality.named(faults, cohort.sample_ids),
@@ -114,7 +72,7 @@ def _block_view(search: Search, model: Model, name: str) -> BlockSpectra:
         example=_example(traces[example]),
         alignment=alignment,
         # A later step may have made other features of the bins, such as components.
-        markers={m: _around(traces, bands, bins, places[m]) for m in markers if m in places},
+        markers={m: _around(traces, bands, bins, places[m]) for m in block.markers if m in places},
     )
 
 

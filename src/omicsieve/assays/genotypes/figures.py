@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from omicsieve.report.style import ACCENT, CONTRAST, GREY, INK, colour, legend, marker, short
+from omicsieve.document.style import ACCENT, CONTRAST, GREY, INK, colour, legend, marker, short
 from omicsieve.runtime.arrays import Floats
 
 if TYPE_CHECKING:

@@ -1,23 +1,17 @@
 """The report's section on genotypes."""
 
-from omicsieve.report.figures.genotypes import (
+from omicsieve.assays.genotypes.figures import (
     draw_frequencies,
     draw_manhattan,
     draw_quantiles,
     quantiles,
 )
-from omicsieve.report.page import Bullets, Figure, Item, Section, Table
-from omicsieve.studies.discover.genotypes import BlockGenotypes, GenotypesView
+from omicsieve.assays.genotypes.summary import BlockGenotypes
+from omicsieve.document.page import Bullets, Figure, Item, Section, Table
 
 
-def genotypes_section(view: GenotypesView) -> Section:
-    items: list[Item] = []
-    for number, block in enumerate(view.blocks, 1):
-        if len(view.blocks) > 1:
-            items.append(f"The block {block.block}:")
-        items.append(Bullets([*block.notes, *block.warnings]))
-        items += _scan(block, f"_{number}" if len(view.blocks) > 1 else "")
-    return Section("The SNPs", items)
+def genotypes_section(block: BlockGenotypes, suffix: str) -> Section:
+    return Section("The SNPs", [Bullets([*block.notes, *block.warnings]), *_scan(block, suffix)])
 
 
 def _scan(block: BlockGenotypes, suffix: str) -> list[Item]:

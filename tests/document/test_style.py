@@ -1,4 +1,4 @@
-from omicsieve.report.style import short_apart
+from omicsieve.document.style import short_apart
 
 
 def test_long_labels_stay_apart():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from omicsieve.data.assays import assay_of
+from omicsieve.assays.base import assay_of
 from omicsieve.data.block import as_block
 
 SHAPE = (40, 1500)
@@ -73,7 +73,7 @@ SIMULATED = {
 def test_simulated_tables(name):
     assay, make = SIMULATED[name]
     tables = (make(np.random.default_rng(seed)) for seed in range(5))
-    assert {assay_of(as_block(table, "data")) for table in tables} == {assay}
+    assert {assay_of(as_block(table, "data")).name for table in tables} == {assay}
 
 
 REAL = {
@@ -92,9 +92,9 @@ def test_every_training_set_of_a_real_cohort(shared, assay, name):
     block = as_block((table.T if assay == "counts" else table).to_numpy(), "data")
     rng = np.random.default_rng(0)
     subsets = (np.flatnonzero(rng.random(len(block)) < 0.7) for _ in range(50))
-    assert {assay_of(block.take(rows)) for rows in subsets} == {assay}
+    assert {assay_of(block.take(rows)).name for rows in subsets} == {assay}
 
 
 def test_proteomics_with_whole_numbers_and_zeros_is_not_taken_for_counts(shared):
     table = pd.read_csv(shared / "formats/maxquant_proteinGroups.txt", sep="\t")
-    assert assay_of(as_block(table.filter(like="LFQ intensity").T, "data")) == "abundance"
+    assert assay_of(as_block(table.filter(like="LFQ intensity").T, "data")).name == "abundance"

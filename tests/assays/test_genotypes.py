@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 
 import omicsieve as sv
+from omicsieve.assays.genotypes.section import genotypes_section
+from omicsieve.assays.genotypes.summary import summarise_genotypes
 from omicsieve.data.spectra import SpectraBlock, Spectrum
+from omicsieve.document.page import Page
 from omicsieve.errors import InputError
 from omicsieve.protocol.matching import all_branches
-from omicsieve.report.genotypes import genotypes_section
-from omicsieve.report.page import Page
 from omicsieve.report.render import write_report
 from omicsieve.steps.genotypes.ancestry import AncestryAxes
-from omicsieve.studies.discover.genotypes import genotypes_view
 from tests import support
 from tests.cases.genotypes import genotype_block, genotype_cohort, simulate_calls
 from tests.support import viewed
@@ -71,14 +71,14 @@ def test_ancestry_does_not_pass_for_a_signal_and_its_absence_is_flagged(tmp_path
     calls, _, population = simulate_calls(n=200, p=1500, effect=0, divergence=0.3)
     is_case = np.random.default_rng(1).random(200) < 0.2 + 0.6 * population
     cohort = sv.Cohort(genotype_block(calls), pd.Series(is_case, name="case"))
-    view = viewed(genotypes_view, cohort)
-    block = view.blocks[0]
+    view = viewed(summarise_genotypes, cohort)
+    block = view
     assert block.inflation > 1.8
     assert block.adjusted_inflation == pytest.approx(1, abs=0.15)
     assert not view.warnings
-    unadjusted = viewed(genotypes_view, cohort, search={"covariate_steps": {"genotypes": []}})
+    unadjusted = viewed(summarise_genotypes, cohort, search={"covariate_steps": {"genotypes": []}})
     assert "inflated" in unadjusted.warnings[0]
-    write_report(Page("SNPs", "", [genotypes_section(view)]), tmp_path, jobs=1)
+    write_report(Page("SNPs", "", [genotypes_section(view, "")]), tmp_path, jobs=1)
     assert len(pd.read_csv(tmp_path / "figures/manhattan.csv")) == len(block.snps)
 
 
@@ -94,23 +94,23 @@ def test_steps_that_leave_no_feature_are_explained():
 
 def test_missing_calls_never_reach_a_selector():
     with pytest.raises(InputError, match='"fill_calls"'):
-        viewed(genotypes_view, genotype_cohort(), steps=["snp_quality"])
+        viewed(summarise_genotypes, genotype_cohort(), steps=["snp_quality"])
 
 
 def test_a_marker_lists_the_snps_that_it_stands_for():
-    markers = viewed(genotypes_view, genotype_cohort(effect=3.0), sizes=[4]).blocks[0].markers
+    markers = viewed(summarise_genotypes, genotype_cohort(effect=3.0), sizes=[4]).markers
     assert markers.set_index("SNP")["Stands for"]["rs0"] == "rs4 (r² = 1.00)"
 
 
 def test_allele_frequencies_are_of_the_called_samples_in_each_class():
     calls, y, _ = simulate_calls(effect=3.0)
-    table = viewed(genotypes_view, genotype_cohort(effect=3.0), sizes=[4]).blocks[0].frequencies
+    table = viewed(summarise_genotypes, genotype_cohort(effect=3.0), sizes=[4]).frequencies
     cases = calls[np.asarray(y == "case"), 0]
     assert table.set_index("SNP")["case"]["rs0 A"] == pytest.approx(cases[cases >= 0].mean() / 2)
 
 
 def test_ancestry_removes_the_inflation_of_chr10(shared):
-    block = viewed(genotypes_view, sv.read(shared / "data/genotypes/chr10.bed")).blocks[0]
+    block = viewed(summarise_genotypes, sv.read(shared / "data/genotypes/chr10.bed"))
     assert block.inflation == pytest.approx(1.63, abs=0.02)
     assert 0.9 < block.adjusted_inflation < 1.1
     assert block.markers["SNP"][0] == "rs870041"

@@ -5,19 +5,20 @@ import pandas as pd
 import pytest
 
 import omicsieve as sv
+from omicsieve.assays.spectra.replicates import replicate_warnings
+from omicsieve.assays.spectra.section import spectra_section
+from omicsieve.assays.spectra.summary import summarise_spectra
 from omicsieve.data.spectra import SpectraBlock, Spectrum
+from omicsieve.document.page import Page
 from omicsieve.errors import InputError
 from omicsieve.protocol.matching import match
 from omicsieve.protocol.search import Search
-from omicsieve.report.page import Page
 from omicsieve.report.render import write_report
-from omicsieve.report.spectra import spectra_section
 from omicsieve.selectors.base import SELECTORS
 from omicsieve.steps.spectra.align import LEAST_MATCHES, Aligned
 from omicsieve.steps.spectra.bins import mz_of
 from omicsieve.studies.confounding import tied_columns
-from omicsieve.studies.discover.replicates import replicate_warnings
-from omicsieve.studies.discover.spectra import spectra_view, with_final_peak_names
+from omicsieve.studies.discover.assay_findings import fitted_blocks, with_final_names
 from omicsieve.studies.rank import rank
 from tests import support
 from tests.cases.spectra import MARKERS, simulate_spectra, spectra_cohort
@@ -43,8 +44,9 @@ def test_markers_are_the_planted_peaks(spectra_model):
 def test_splits_name_a_peak_as_the_final_search_does():
     search = Search(spectra_cohort(), support.protocol(), 0)
     marker = search.model().markers.ids[0]
-    panel = [("data", f"m/z {float(marker[4:]) + 0.4:.1f}"), ("data", "m/z 9.0"), ("rna", "TP53")]
-    assert with_final_peak_names(search, [panel]) == [[("data", marker), *panel[1:]]]
+    panel = [("data", f"m/z {float(marker[4:]) + 0.4:.1f}"), ("data", "m/z 9.0")]
+    blocks = fitted_blocks(search, search.model())
+    assert with_final_names(blocks, [panel]) == [[("data", marker), *panel[1:]]]
 
 
 def test_one_mzml_file_is_predicted_as_in_a_batch(shared, tmp_path):
@@ -76,13 +78,13 @@ def test_empty_and_poor_spectra_are_named(tmp_path):
     spectra[2] = Spectrum.of("noise", mz, noise)
     spectra[3] = Spectrum.of("short", mz[:900], spectra[0].intensity[:900])
     cohort = sv.Cohort(SpectraBlock.of(spectra), y, sample_ids=[s.name for s in spectra])
-    view = viewed(spectra_view, cohort)
+    view = viewed(summarise_spectra, cohort)
     for fault, name in (("stays empty", "blank"), ("signal-to-noise", "noise"), ("short", "short")):
         assert any(fault in line and repr(name) in line for line in view.warnings), view.warnings
-    assert not viewed(spectra_view, spectra_cohort()).warnings
-    example = view.blocks[0].example
+    assert not viewed(summarise_spectra, spectra_cohort()).warnings
+    example = view.example
     assert 0.8 < (example["baseline"] / example["intensity"]).median() < 1
-    write_report(Page("Spectra", "", [spectra_section(view)]), tmp_path, jobs=1)
+    write_report(Page("Spectra", "", [spectra_section(view, "spectra")]), tmp_path, jobs=1)
     assert "After alignment" in (tmp_path / "report.html").read_text()
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.assays import evenly
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.sampling import evenly
 from omicsieve.errors import listing, option
 from omicsieve.runtime.arrays import Array, Ints
 from omicsieve.stats.columns import centre_and_scale, standardise

@@ -2,29 +2,20 @@
 
 from functools import partial
 
-from omicsieve.report.figures.spectra import (
+from omicsieve.assays.spectra.figures import (
     draw_centroids,
     draw_marker,
     draw_overlay,
     draw_profile,
     middle_part,
 )
-from omicsieve.report.page import Bullets, Figure, Item, Section
-from omicsieve.studies.discover.spectra import BlockSpectra, SpectraView
+from omicsieve.assays.spectra.summary import BlockSpectra
+from omicsieve.document.page import Bullets, Figure, Section
 
 _SMALL = (4.6, 2.8)
 
 
-def spectra_section(view: SpectraView) -> Section:
-    items: list[Item] = []
-    for number, block in enumerate(view.blocks, 1):
-        if len(view.blocks) > 1:
-            items.append(f"The block {block.block}:")
-        items += _items(block, f"spectra{number}" if len(view.blocks) > 1 else "spectra")
-    return Section("The spectra", items)
-
-
-def _items(block: BlockSpectra, stem: str) -> list[Item]:
+def spectra_section(block: BlockSpectra, stem: str) -> Section:
     draw, example = draw_centroids if block.centroided else draw_profile, block.example
     figures = [
         Figure(
@@ -73,4 +64,5 @@ def _items(block: BlockSpectra, stem: str) -> list[Item]:
         "the flank of a neighbour or a shift of the whole line. These samples chose the markers, "
         "so the gaps look wider than they will in new ones."
     )
-    return [Bullets([*block.notes, *block.warnings]), *figures, *[advice] * bool(markers), *markers]
+    notes = Bullets([*block.notes, *block.warnings])
+    return Section("The spectra", [notes, *figures, *[advice] * bool(markers), *markers])

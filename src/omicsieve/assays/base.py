@@ -1,0 +1,106 @@
+"""The contract of an assay, and how a block finds its own."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from omicsieve.data.block import Block
+from omicsieve.data.cohort import Cohort
+from omicsieve.data.features import Features
+from omicsieve.data.sampling import Distribution, sampled_cells
+from omicsieve.document.page import Section
+from omicsieve.errors import InputError, suggestion
+from omicsieve.runtime.arrays import Bools, Floats, Objects
+from omicsieve.runtime.methods import Method, Registry, Spec
+from omicsieve.steps.assay import AssayDefaults
+from omicsieve.steps.base import STEPS, Chain, FittedStep, Prepared, Step
+
+
+@dataclass(frozen=True)
+class FittedBlock:
+    """One block as the final model of `discover` saw it."""
+
+    name: str
+    cohort: Cohort
+    chain: Chain
+    prepare: Callable[[Chain], Prepared]  # the block after those steps, fitted on the cohort
+    markers: list[str]
+    covariates: Floats | None  # all that are in the model
+    n_derived: int  # how many of them this block gave
+    suffix: str  # tells its figures from those of another block of the same assay
+
+
+class Findings(NamedTuple):
+    """An assay's own part of the report."""
+
+    section: Section
+    warnings: Sequence[str] = ()
+
+
+class Assay(Method):
+    # The default steps. "normalise" among them runs only where a protocol asks for it.
+    steps: ClassVar[tuple[Spec, ...]]
+    # Steps whose output is always in the model, such as ancestry components.
+    covariate_steps: ClassVar[tuple[Spec, ...]] = ()
+    # Assays are asked in this order whether they recognise a table, and the first that does wins.
+    precedence: ClassVar[int] = 0
+    is_raw: ClassVar[bool] = False  # its values multiply, so they are compared on a log scale
+    is_used_as_given: ClassVar[bool] = False
+    is_table: ClassVar[bool] = True  # it has features before any step
+    missing_means_low: ClassVar[bool] = False
+    depends_on_depth: ClassVar[bool] = False  # so all its features count towards library sizes
+
+    def recognises(self, values: Distribution, features: Features) -> bool:
+        """Whether a table that states no assay is of this one."""
+        return False
+
+    def check_samples(
+        self, block: Block, markers: Objects, steps: Sequence[FittedStep], sample_ids: Objects
+    ) -> tuple[Bools, list[str]]:
+        """For new samples: which `markers` have a value in each, and notes on their quality."""
+        return ~np.isnan(block.numbers(block.features.positions(markers))), []
+
+    def findings(self, block: FittedBlock) -> Findings | None:
+        return None
+
+    def marker_names(self, block: FittedBlock) -> Callable[[str], str]:
+        """Gives a marker of another training set the name that it has in this one."""
+        return str
+
+    @property
+    def default_chain(self) -> Chain:
+        return self.resolve([AssayDefaults()])
+
+    def resolve(self, steps: Iterable[Step]) -> Chain:
+        """With the step "assay" replaced by the steps that it stands for."""
+        parts = (
+            _default_chain(self, step.normalise) if isinstance(step, AssayDefaults) else (step,)
+            for step in steps
+        )
+        return tuple(step for part in parts for step in part)
+
+
+ASSAYS: Registry[Assay] = Registry("assay", "omicsieve.assays")
+
+
+@cache
+def _default_chain(assay: Assay, normalise: bool) -> Chain:
+    return tuple(STEPS.create(spec) for spec in assay.steps if normalise or spec != "normalise")
+
+
+def assay_named(name: str) -> Assay:
+    if name not in (known := ASSAYS.classes()):
+        raise InputError(f"There is no assay {name!r}. {suggestion(name, known)}")
+    return known[name]()
+
+
+def assay_of(block: Block) -> Assay:
+    """The block's stated assay, or else the one that its rows show."""
+    if block.assay is not None:
+        return assay_named(block.assay)
+    values = Distribution(sampled_cells(block.storage, block.row_numbers[block.measured]))
+    assays = (kind() for kind in sorted(ASSAYS.classes().values(), key=lambda a: a.precedence))
+    return next(assay for assay in assays if assay.recognises(values, block.features))

@@ -1,0 +1,17 @@
+"""Genotypes: allele counts of SNPs, judged beside ancestry."""
+
+from omicsieve.assays.base import ASSAYS, Assay, Findings, FittedBlock
+from omicsieve.assays.genotypes.section import genotypes_section
+from omicsieve.assays.genotypes.summary import summarise_genotypes
+
+
+@ASSAYS.register
+class Genotypes(Assay):
+    name = "genotypes"
+    title = "genotypes"
+    steps = ("snp_quality", "tag_snps", "fill_calls")
+    covariate_steps = ("ancestry_snps", "ancestry")
+
+    def findings(self, block: FittedBlock) -> Findings:
+        summary = summarise_genotypes(block)
+        return Findings(genotypes_section(summary, block.suffix), summary.warnings)

@@ -1,0 +1,50 @@
+"""Signals of arrays and mass spectrometers, raw or logged."""
+
+import numpy as np
+
+from omicsieve.assays.base import ASSAYS, Assay
+from omicsieve.data.features import Features
+from omicsieve.data.sampling import Distribution
+
+
+@ASSAYS.register
+class Logged(Assay):
+    name = "log"
+    title = "values already on a log or similar scale"
+    steps = ("drop_uninformative", "normalise", "impute")
+    precedence = 40
+
+    def recognises(self, values: Distribution, features: Features) -> bool:
+        return not values.lies_between(0, 1) and values.is_logged
+
+
+@ASSAYS.register
+class Abundance(Assay):
+    name = "abundance"
+    title = "protein or metabolite abundances, missing where low"
+    # A marker may be detected in one class alone. Zeros are still values when the filter runs.
+    steps = (
+        {"method": "drop_uninformative", "most_missing": 0.8},
+        "log_abundance",
+        "normalise",
+        "impute_low",
+    )
+    precedence = 60
+    is_raw = True
+    missing_means_low = True
+
+    def recognises(self, values: Distribution, features: Features) -> bool:
+        detected = np.count_nonzero(values.values) / np.prod(values.shape)
+        return values.lies_between(0) and bool(detected < 0.99)
+
+
+@ASSAYS.register
+class Intensity(Assay):
+    name = "intensity"
+    title = "raw intensities"
+    steps = ("log", "drop_uninformative", "normalise", "impute")
+    precedence = 100
+    is_raw = True
+
+    def recognises(self, values: Distribution, features: Features) -> bool:
+        return True

@@ -1,0 +1,33 @@
+"""Tables that need no transformation."""
+
+from omicsieve.assays.base import ASSAYS, Assay
+from omicsieve.data.features import Features
+from omicsieve.data.sampling import Distribution
+
+
+@ASSAYS.register
+class Clinical(Assay):
+    name = "clinical"
+    title = "clinical or categorical columns"
+    steps = ("encode", "drop_uninformative", "impute")
+    precedence = 10
+    is_used_as_given = True
+
+    def recognises(self, values: Distribution, features: Features) -> bool:
+        return bool(features.categorical.any())
+
+
+@ASSAYS.register
+class AsIs(Assay):
+    name = "as-is"
+    title = "values to be used as they are"
+    steps = ("drop_uninformative", "impute")
+    precedence = 30
+    is_used_as_given = True
+
+    def recognises(self, values: Distribution, features: Features) -> bool:
+        """A few features, codes or scores, or fractions without a long tail."""
+        if len(values.values) == 0 or len(features) < 10:
+            return True
+        are_codes = values.is_whole and values.quantile(1) - values.quantile(0) <= 10
+        return are_codes or (values.lies_between(0, 1) and not values.is_skewed)
