@@ -65,8 +65,8 @@ def test_one_mzml_file_is_predicted_as_in_a_batch(shared, tmp_path):
 
 def test_a_spectra_model_refuses_what_it_cannot_measure(spectra_model):
     elsewhere = Spectrum.of("far", np.arange(6000, 7000), np.arange(1000) % 50)
-    with pytest.raises(InputError, match="'far'"):
-        spectra_model.predict(sv.Cohort(SpectraBlock.of([elsewhere]), sample_ids=["far"]))
+    table = spectra_model.predict(sv.Cohort(SpectraBlock.of([elsewhere]), sample_ids=["far"]))
+    assert table["prediction"].isna().all()
     with pytest.raises(InputError, match="takes mass spectra"):
         spectra_model.predict(support.cohort())
 
