@@ -1,7 +1,7 @@
-PYTHON ?= python3
+# `make test PYTHON=python3.15` chooses the interpreter. By default, one is found on the PATH.
 BIN := .venv/bin
 
-.PHONY: demo test lint app
+.PHONY: demo test lint app check-python
 
 demo: .venv/.core
 	$(BIN)/omicsieve demo --out demo-result --overwrite
@@ -21,7 +21,9 @@ EXTRAS_core :=
 EXTRAS_app := [app]
 EXTRAS_dev := [all,dev]
 
-.venv/.core .venv/.app .venv/.dev: .venv/.%: pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".$(EXTRAS_$*)"
+.venv/.core .venv/.app .venv/.dev: .venv/.%: .venv/pyvenv.cfg pyproject.toml constraints.txt
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".$(EXTRAS_$*)"
 	touch $@
+
+.venv/pyvenv.cfg: check-python
+	@sh scripts/make_venv.sh "$(PYTHON)"
