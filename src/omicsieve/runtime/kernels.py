@@ -12,17 +12,17 @@ from numba.core import event
 
 from omicsieve.runtime.progress import note
 
-_SETTINGS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+_SETTINGS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with strict floating-point arithmetic."""
-    return cast(Function, numba.njit(**_SETTINGS)(function))
+    return _compiled(function)
 
 
 def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with leave to reorder sums, which vectorises them. NaN keeps its meaning."""
-    return cast(Function, numba.njit(fastmath={"reassoc", "contract"}, **_SETTINGS)(function))
+    return _compiled(function, fastmath={"reassoc", "contract"})
 
 
 def inlined_kernel[Function: Callable[..., Any]](function: Function) -> Function:
@@ -30,8 +30,16 @@ def inlined_kernel[Function: Callable[..., Any]](function: Function) -> Function
 
     It counts no references to its arrays, which would take longer than its work.
     """
-    settings = {**_SETTINGS, "forceinline": True, "_nrt": False}
-    return cast(Function, numba.njit(**settings)(function))
+    return _compiled(function, forceinline=True, _nrt=False)
+
+
+def _compiled[Function: Callable[..., Any]](function: Function, **settings: Any) -> Function:
+    try:
+        return cast(Function, numba.njit(cache=True, **_SETTINGS, **settings)(function))
+    except RuntimeError:
+        # Numba found no folder to write in. A shared one such as /tmp would not do, because
+        # whoever can write the cache can run code.
+        return cast(Function, numba.njit(**_SETTINGS, **settings)(function))
 
 
 class _CompileNotice(event.Listener):
@@ -40,9 +48,17 @@ class _CompileNotice(event.Listener):
     given = False
 
     def on_start(self, started: event.Event) -> None:
-        if not self.given and started.data["dispatcher"].__module__.startswith("omicsieve."):
-            self.given = True
+        dispatcher = started.data["dispatcher"]
+        if self.given or not dispatcher.__module__.startswith("omicsieve."):
+            return
+        self.given = True
+        if dispatcher.stats.cache_path:
             note("Compiling numerical kernels. Each is compiled once, at its first use.")
+        else:
+            note(
+                "Compiling numerical kernels. To keep them for the next run, set NUMBA_CACHE_DIR "
+                "to a folder that you can write in."
+            )
 
     def on_end(self, ended: event.Event) -> None:
         pass
