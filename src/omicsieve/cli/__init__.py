@@ -3,7 +3,6 @@
 import atexit
 import gc
 import logging
-import os
 import pkgutil
 import signal
 import sys
@@ -11,6 +10,7 @@ from importlib import import_module
 
 from omicsieve.cli import commands
 from omicsieve.cli.options import app
+from omicsieve.cli.stdout import checked_stdout
 from omicsieve.errors import WORDING, InputError, as_flag
 from omicsieve.runtime.progress import LOGGER
 
@@ -32,14 +32,12 @@ def main(arguments: list[str] | None = None) -> None:
     LOGGER.setLevel(logging.INFO)
     terminated = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with WORDING.set(as_flag):
+        with WORDING.set(as_flag), checked_stdout():
             app(arguments, prog_name="omicsieve")
     except InputError as error:
         _fail(str(error))
     except MemoryError:
         _fail("There is not enough memory. Try --jobs 1, fewer features, or a larger machine.")
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     finally:
         signal.signal(signal.SIGTERM, terminated)
         LOGGER.removeHandler(handler)
