@@ -2,7 +2,7 @@
 
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import httpx
 import psutil
@@ -40,11 +40,17 @@ class Site:
     def __init__(self, workspace, access):
         self.workspace, self.access = workspace, access
         self.origin = f"http://{access.hosts[0]}"
+        self._clients = ExitStack()
         self.http = self.client(headers={"Origin": self.origin}, follow_redirects=True)
         self.http.get(access.link)
 
     def client(self, **settings):
-        return httpx.Client(base_url=self.origin, trust_env=False, timeout=120, **settings)
+        client = httpx.Client(base_url=self.origin, trust_env=False, timeout=120, **settings)
+        self._clients.callback(client.close)
+        return client
+
+    def close(self):
+        self._clients.close()
 
     def upload(self, field, files, form="analyse", **query):
         tickets = [
@@ -75,7 +81,8 @@ def served(folder, jobs=1):
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            yield Site(server.config.app.app.state.workspace, access)
+            with closing(Site(server.config.app.app.state.workspace, access)) as site:
+                yield site
         finally:
             server.should_exit = True
             thread.join()

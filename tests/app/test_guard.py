@@ -1,5 +1,6 @@
 """Who may use the page. Every request goes to the test's own server."""
 
+import mimetypes
 import os
 import signal
 import subprocess
@@ -10,7 +11,7 @@ import psutil
 import pytest
 
 from omicsieve.app import guard, uploads
-from tests.app.site import alive, until
+from tests.app.site import alive, served, until
 
 PATHS = ("/", "/forms/analyse", "/runs", "/runs/1/zip", "/static/app.js")
 
@@ -102,3 +103,18 @@ def test_the_command_names_what_is_in_its_way(site, cli, tmp_path, monkeypatch):
     assert "holds other files" in cli("app", "--folder", tmp_path).err
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert 'pip install "omicsieve[app]"' in cli("app").err
+
+
+def test_the_pages_files_keep_their_types_whatever_the_system_says(tmp_path, monkeypatch):
+    wanted = {
+        "/static/app.js": "text/javascript",
+        "/static/app.css": "text/css",
+        "/report.css": "text/css",
+        "/static/icon.svg": "image/svg+xml",
+    }
+    mimetypes.init()
+    for suffix in (".js", ".css", ".svg"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    with served(tmp_path) as site:
+        types = {path: site.http.get(path).headers["content-type"] for path in wanted}
+    assert {path: kind.partition(";")[0] for path, kind in types.items()} == wanted

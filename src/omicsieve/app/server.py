@@ -1,5 +1,6 @@
 """Serves the page on this machine alone."""
 
+import mimetypes
 import os
 import signal
 import socket
@@ -28,8 +29,19 @@ from omicsieve.errors import InputError
 from omicsieve.runtime.progress import note
 from omicsieve.runtime.stored import first_problem
 
+# A browser ignores a script or style of another type, and the system's table can be wrong:
+# Windows' registry often calls .js plain text.
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+
 
 def create_app(workspace: Workspace, access: Access) -> Guard:
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     # Otherwise an environment variable could have FastAPI send traces of the requests away.
     app = FastAPI(openapi_url=None, telemetry={"auto_configure": False})
     app.state.workspace = workspace

@@ -42,6 +42,7 @@ class Surveyor:
                 return known
             key = self._key(inputs)
             if self._process.poll() is not None:
+                self._process.communicate()  # This closes its pipes.
                 self._process = self._start()
             assert self._process.stdin is not None
             assert self._process.stdout is not None
@@ -59,4 +60,5 @@ class Surveyor:
     def close(self) -> None:
         if self._process.poll() is None:
             processes.kill(self._process.pid)
-        self._process.wait()
+        with self._busy:
+            self._process.communicate()
