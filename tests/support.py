@@ -1,10 +1,12 @@
 """Small simulated cohorts and protocols that many tests share."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.protocol.search import Search
@@ -14,6 +16,18 @@ from omicsieve.studies.discover.assay_findings import fitted_blocks
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 KINDS = ("binary", "multiclass", "continuous", "survival")
+
+_READERS = {
+    ".h5ad": ("anndata", "needs anndata, whose h5py has no build for Python 3.15 yet"),
+    ".vcf": ("cyvcf2", "needs cyvcf2, which has no build for Windows or Python 3.15"),
+}
+
+
+def needs_reader(*paths):
+    """Skip the test if one of these files needs a library that is not installed."""
+    for suffix, (library, reason) in _READERS.items():
+        if any(suffix in Path(path).suffixes for path in paths) and not find_spec(library):
+            pytest.skip(reason)
 
 
 class Outcome(NamedTuple):

@@ -32,6 +32,7 @@ def test_the_simulated_cohort_gives_the_leak_test_ancestry_to_guard(genotype_mod
 
 
 def write_vcf(path, calls, columns, alleles="G\tA", named=True):
+    support.needs_reader(path)
     texts = np.array(["0/0", "0/1", "1/1", "./."])[np.where(calls < 0, 3, calls)]
     lines = ["##fileformat=VCFv4.2", "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tnew"]
     for j in columns:

@@ -4,8 +4,8 @@ import gzip
 import json
 import subprocess
 import sys
+from importlib.util import find_spec
 
-import anndata
 import numpy as np
 import openpyxl
 import pyarrow as pa
@@ -15,14 +15,17 @@ from scipy import sparse
 
 from omicsieve.readers import limits
 from tests.readers.files import TABLE, refused
+from tests.support import needs_reader
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 
 # The system ends the process if one file takes more than the cap.
 CAPPED = """
-import json, resource, sys, time
-import anndata, psutil, pyarrow.parquet, python_calamine
+import contextlib, json, resource, sys, time
+import psutil, pyarrow.parquet, python_calamine
 import omicsieve as sv
+with contextlib.suppress(ImportError):
+    import anndata
 
 sv.read(sys.argv[1])
 memory = psutil.Process().memory_info().data + (600 << 20)
@@ -64,6 +67,10 @@ def far_corner(path):
 
 
 def sparse_matrix(path):
+    if not find_spec("anndata"):
+        return  # Its test is skipped.
+    import anndata
+
     anndata.AnnData(sparse.csr_matrix((30_000, 30_000), dtype=np.float32)).write_h5ad(path)
 
 
@@ -118,6 +125,7 @@ def answers(tmp_path_factory):
 
 @pytest.mark.parametrize("name", CASES)
 def test_under_a_cap(answers, name):
+    needs_reader(name)
     assert CASES[name][1] in answers[name]
 
 

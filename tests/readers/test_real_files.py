@@ -9,6 +9,7 @@ import pytest
 import omicsieve as sv
 from omicsieve.studies.inspect import account
 from tests.readers.files import block, frame, labels, refused
+from tests.support import needs_reader
 
 CBIOPORTAL = "cbioportal_data_expression_median.txt"
 
@@ -70,6 +71,7 @@ def formats(shared):
 
 @pytest.mark.parametrize(("name", "shape", "missing", "sample", "feature", "value"), FILES)
 def test_shape_gaps_and_one_cell(formats, name, shape, missing, sample, feature, value):
+    needs_reader(name)
     cohort = sv.read(formats / name)
     table = frame(cohort)
     assert table.shape == shape
@@ -81,6 +83,7 @@ def test_shape_gaps_and_one_cell(formats, name, shape, missing, sample, feature,
 
 @pytest.mark.parametrize(("name", "sheet", "outcome", "counts"), LABELS)
 def test_labels(formats, name, sheet, outcome, counts):
+    needs_reader(name)
     cohort = sv.read(formats / name, samples=sheet and formats / sheet, outcome=outcome)
     assert Counter(labels(cohort)) == counts
 
@@ -96,6 +99,7 @@ def test_labels(formats, name, sheet, outcome, counts):
     ],
 )
 def test_totals(formats, name, sample, total):
+    needs_reader(name)
     assert frame(sv.read(formats / name)).loc[sample].to_numpy().sum() == total
 
 
@@ -119,10 +123,14 @@ def test_the_traps(formats):
         sv.read(formats / "geo_GSE285754_series_matrix.txt", outcome="ev cell line")
     )
     assert len(set(sv.read(formats / "olink_npx_data1.csv").groups.codes)) == 52
-    assert sv.read(formats / "anndata_v0.7.0_sparse.h5ad").samples["obs_cat"].nunique() == 22
     sheet = formats / "cbioportal_data_clinical_samples.txt"
     subtypes = sv.read(formats / CBIOPORTAL, samples=sheet).samples["SUBTYPE"]
     assert (subtypes["TCGA-A2-A04P-01"], subtypes.isna().sum()) == ("basal-like", 25)
+
+
+def test_the_categories_of_an_old_h5ad(formats):
+    needs_reader(path := formats / "anndata_v0.7.0_sparse.h5ad")
+    assert sv.read(path).samples["obs_cat"].nunique() == 22
 
 
 def test_an_empty_geo_table_is_refused_and_serves_as_a_sheet(formats):
@@ -136,7 +144,9 @@ def test_an_empty_geo_table_is_refused_and_serves_as_a_sheet(formats):
 
 def test_gene_sets_as_a_list(formats):
     path = formats / "hallmark_v7.0.gmt"
-    fields = sorted({field for line in path.open() for field in line.strip().split("\t")})
+    fields = sorted(
+        {field for line in path.read_text().splitlines() for field in line.strip().split("\t")}
+    )
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(2, len(fields))), columns=fields)
     kept = frame(sv.read(table, keep=path))
     assert kept.shape[1] == 4384
@@ -155,7 +165,7 @@ def test_gene_sets_as_a_list(formats):
 def test_real_cohorts_read_as_pandas_reads_them(shared, name, shape, outcome):
     folder = shared / "data" / name
     cohort = sv.read(folder / "expression.csv.gz", samples=folder / "samples.csv", outcome="class")
-    expected = pd.read_csv(folder / "expression.csv.gz", index_col=0, float_precision="round_trip")
+    expected = pd.read_csv(folder / "expression.csv.gz", index_col=0)
     np.testing.assert_array_equal(frame(cohort), expected.to_numpy(float))
     assert list(frame(cohort).columns) == list(expected.columns)
     assert shape in (text := "\n".join(account(cohort)))

@@ -53,7 +53,7 @@ def test_every_class_metric_matches_scikit_learn_and_lies_in_its_interval(seed):
         "mcc": metrics.matthews_corrcoef(y, calls),
         "rci": metrics.homogeneity_score(y, calls),
         "brier": metrics.brier_score_loss(y, chances),
-        "calibration_slope": LogisticRegression(C=1e12, tol=1e-10).fit(logits, y).coef_[0, 0],
+        "calibration_slope": LogisticRegression(alpha=0, tol=1e-10).fit(logits, y).coef_[0, 0],
     }
     assert {name: found[name].estimate for name in expected} == pytest.approx(expected, abs=1e-4)
     offset = found["calibration_intercept"].estimate

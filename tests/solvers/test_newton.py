@@ -10,7 +10,7 @@ from tests.learners.panels import problem
 PEERS = {
     newton.SQUARED: Ridge,
     newton.LOGISTIC: lambda penalty: LogisticRegression(
-        C=1 / penalty, solver="newton-cholesky", tol=1e-12
+        alpha=penalty, solver="newton-cholesky", tol=1e-12
     ),
     # liblinear penalises the intercept, which a large scaling all but undoes.
     newton.SQUARED_HINGE: lambda penalty: LinearSVC(

@@ -10,6 +10,7 @@ import pytest
 
 import omicsieve as sv
 from omicsieve.protocol.model_file import FORMAT_VERSION
+from tests.support import needs_reader
 
 
 def predict_in(folder):
@@ -34,10 +35,12 @@ def holds(now, then):
     return now == then
 
 
-def test_models(files):
-    folders = list((files / "models").iterdir())
-    assert len(folders) > 20
+@pytest.mark.parametrize(("from_vcf", "least"), [(False, 21), (True, 1)])
+def test_models(files, from_vcf, least):
+    folders = [f for f in files.glob("models/*") if any(f.glob("blocks/*.vcf")) == from_vcf]
+    assert len(folders) >= least
     for folder in folders:
+        needs_reader(*folder.glob("blocks/*"))
         expected = pd.read_csv(folder / "predictions.csv", dtype={"sample": str})
         predicted = predict_in(folder)[expected.columns]
         pd.testing.assert_frame_equal(predicted, expected, check_dtype=False, rtol=1e-6)

@@ -77,8 +77,8 @@ def test_a_protocol_is_acquitted_and_its_vc_bound_is_vacuous(tmp_path):
 def test_a_flexible_model_has_more_variance_and_less_bias():
     table, y = simulate(n=60, p=4, effect=0.7)
     one, many = (
-        sv.audit(LogisticRegression(C=c), table, y, permutations=5, jobs=1).decomposition
-        for c in (100, 0.001)
+        sv.audit(LogisticRegression(alpha=alpha), table, y, permutations=5, jobs=1).decomposition
+        for alpha in (0.01, 1000)
     )
     assert one.variance > 5 * many.variance
     assert one.bias < many.bias

@@ -1,8 +1,5 @@
 """What the readers of PLINK and VCF files share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from omicsieve.errors import InputError
 from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.source import Source
@@ -14,13 +11,3 @@ def check_assay(source: Source, options: ReadOptions) -> None:
             f"{source.name} holds genotypes, not {options.assay}. Leave --assay out, or name the "
             f"block that it is for: --assay NAME={options.assay}."
         )
-
-
-@contextmanager
-def needs_extra() -> Iterator[None]:
-    try:
-        yield
-    except ImportError:
-        raise InputError(
-            'Reading genotypes needs an extra: pip install "omicsieve[genotypes]".'
-        ) from None

@@ -1,9 +1,10 @@
 """Workbooks, Parquet, AnnData and tables in memory."""
 
+import sys
 import tracemalloc
 from contextlib import suppress
+from types import SimpleNamespace
 
-import anndata
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -11,7 +12,9 @@ import pytest
 from scipy import sparse
 
 import omicsieve as sv
+from omicsieve.readers.formats import annotated_data
 from tests.readers.files import FRAME, assert_holds, block, frame, labels, refused, said
+from tests.support import needs_reader
 
 SHEET = pd.DataFrame({"sample": list("dcba"), "class": list("yxyx")})
 
@@ -28,6 +31,9 @@ def workbook(path, **worksheets):
 
 
 def annotated(values, samples="abcd", features=("g1", "g2")):
+    needs_reader("x.h5ad")
+    import anndata
+
     obs = pd.DataFrame({"class": pd.Categorical(np.resize(["x", "y"], len(values)))}, list(samples))
     return anndata.AnnData(values, obs, pd.DataFrame(index=list(features)))
 
@@ -99,12 +105,52 @@ def test_anndata_in_memory_and_on_disk(tmp_path, storage):
         assert_holds(cohort)
         assert labels(cohort) == list("xyxy")
         assert list(block(cohort).features.labels) == ["TP53", "MYC"]
+        assert "layers" not in said(cohort)
 
 
-def test_float32_in_memory_is_not_copied():
+def test_only_true_layers_are_said_to_be_unread(tmp_path):
+    data = annotated(FRAME.to_numpy())
+    data.layers["counts"] = 2 * data.X
+    data.write_h5ad(tmp_path / "x.h5ad")
+    for given in (data, tmp_path / "x.h5ad"):
+        assert "not the layers 'counts'." in said(sv.read(given))
+
+
+@pytest.mark.parametrize(("version", "remedy"), [((3, 14), "h5py: pip"), ((3, 15), "Python 3.14")])
+def test_h5ad_without_its_library_says_what_it_needs(write, monkeypatch, version, remedy):
+    monkeypatch.setitem(sys.modules, "anndata", None)
+    monkeypatch.setattr(annotated_data, "sys", SimpleNamespace(version_info=version))
+    with refused(rf"x.h5ad needs anndata.*{remedy}.*omicsieve\[anndata\]"):
+        sv.read(write(b"\x89HDF\r\n\x1a\n", "x.h5ad"))
+
+
+def framed(values):
+    """By default pandas itself copies an array, and lays the copy out by columns."""
+    return pd.DataFrame(values, FRAME.index, FRAME.columns, copy=False)
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, framed, annotated])
+def test_float32_in_memory_is_not_copied(wrap):
     values = FRAME.to_numpy(np.float32).copy(order="C")
-    for given in (values, pd.DataFrame(values, FRAME.index, FRAME.columns), annotated(values)):
-        assert np.shares_memory(block(sv.read(given)).storage, values)
+    assert np.shares_memory(block(sv.read(wrap(values))).storage, values)
+
+
+def test_a_float32_frame_laid_out_by_columns_is_copied_once():
+    values = np.random.default_rng(0).random((400, 10_000), np.float32)
+    table = pd.DataFrame(values).add_prefix("g").add_prefix("s", axis=0)
+    sv.read(FRAME)
+    stored, peak = read_with_peak(table)
+    assert stored.dtype == np.float32
+    np.testing.assert_array_equal(stored, values)
+    assert peak < 1.9 * values.nbytes
+
+
+def read_with_peak(data):
+    tracemalloc.start()
+    try:
+        return block(sv.read(data)).storage, tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("name", ["x.parquet", "x.h5ad"])
@@ -117,12 +163,7 @@ def test_float32_on_disk_is_held_once(tmp_path, name):
         table = pd.DataFrame(values.T, features, samples).reset_index(names="gene")
         table.to_parquet(tmp_path / name, use_dictionary=False)
     sv.read(FRAME)
-    tracemalloc.start()
-    try:
-        stored = block(sv.read(tmp_path / name)).storage
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    stored, peak = read_with_peak(tmp_path / name)
     assert stored.dtype == np.float32
     np.testing.assert_array_equal(stored, values)
     assert peak < 1.9 * values.nbytes
@@ -132,7 +173,7 @@ def test_float32_on_disk_is_held_once(tmp_path, name):
 def test_a_damaged_container_is_refused_or_still_reads(tmp_path, name):
     path, rng = tmp_path / name, np.random.default_rng(0)
     writers = {"x.xlsx": FRAME.to_excel, "x.parquet": FRAME.to_parquet}
-    writers.get(name, annotated(FRAME.to_numpy()).write_h5ad)(path)
+    (writers.get(name) or annotated(FRAME.to_numpy()).write_h5ad)(path)
     whole = path.read_bytes()
     for length in (0, 10, len(whole) // 2, len(whole) - 30):
         path.write_bytes(whole[:length])

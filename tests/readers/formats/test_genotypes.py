@@ -1,4 +1,6 @@
 import gzip
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -6,12 +8,15 @@ import pytest
 
 import omicsieve as sv
 from omicsieve.errors import InputError
+from omicsieve.readers.formats import vcf as vcf_format
 from omicsieve.stats.genetics import MISSING
+from tests.support import needs_reader
 
 HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\tc\n"
 
 
 def vcf(tmp_path, *records, header=HEADER):
+    needs_reader("calls.vcf")
     lines = "".join("\t".join(record.split()) + "\n" for record in records)
     (tmp_path / "calls.vcf").write_text(header + lines)
     return tmp_path / "calls.vcf"
@@ -117,9 +122,33 @@ def test_a_compressed_vcf_that_is_cut_short_is_refused(tmp_path):
 
 
 def test_the_shared_vcf_equals_its_plink_files(shared):
+    needs_reader("chr10.vcf")
     bed, text = (
         sv.read(shared / "data/genotypes" / n) for n in ("chr10.bed", "chr10_first200.vcf.gz")
     )
     assert list(bed.sample_ids) == list(text.sample_ids)
     calls = text.blocks[0].conform(bed.blocks[0].features.take(np.arange(200)), np.arange(200))
     np.testing.assert_array_equal(calls, bed.blocks[0].storage[:, :200])
+
+
+def test_plink_needs_bed_reader_alone(plink, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cyvcf2", None)
+    assert len(sv.read(plink)) == 5
+    monkeypatch.setitem(sys.modules, "bed_reader", None)
+    with pytest.raises(InputError, match=r"needs bed-reader.*omicsieve\[genotypes\]"):
+        sv.read(plink)
+
+
+@pytest.mark.parametrize(
+    ("version", "platform", "remedy"),
+    [
+        ((3, 14), "linux", "cyvcf2: pip install"),
+        ((3, 15), "linux", "Under Python 3.14"),
+        ((3, 14), "win32", "--make-bed"),
+    ],
+)
+def test_vcf_without_its_library_says_what_it_needs(write, monkeypatch, version, platform, remedy):
+    monkeypatch.setitem(sys.modules, "cyvcf2", None)
+    monkeypatch.setattr(vcf_format, "sys", SimpleNamespace(version_info=version, platform=platform))
+    with pytest.raises(InputError, match=f"calls.vcf needs .*{remedy}"):
+        sv.read(write(HEADER, "calls.vcf"))

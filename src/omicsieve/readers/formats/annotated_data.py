@@ -1,5 +1,6 @@
 """AnnData, in memory or as .h5ad: X, with obs about the samples and var about the features."""
 
+import sys
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -19,8 +20,9 @@ from omicsieve.readers.table import Table
 
 def from_anndata(data: Any, name: str, options: ReadOptions) -> Table:
     limits.check_shape(name, *data.shape)
+    layers = [layer for layer in data.layers if layer is not None]  # The layer None is X itself.
     if data.X is None:
-        raise InputError(f"{name} has no X. Copy one of its layers ({listing(data.layers)}) to X.")
+        raise InputError(f"{name} has no X. Copy one of its layers ({listing(layers)}) to X.")
     precision = np.dtype(np.float32 if data.X.dtype == np.float32 else np.float64)
     limits.check_memory(name, precision.itemsize * data.shape[0] * data.shape[1])
     matrix = (data.X[:] if data.isbacked else data.X).astype(precision, copy=False)
@@ -31,7 +33,7 @@ def from_anndata(data: Any, name: str, options: ReadOptions) -> Table:
     table = features_in_rows(
         grid, as_text(data.var_names), np.arange(len(values)), options, symbols
     )
-    unused = (f"X was read, not the layers {listing(data.layers)}.",) if len(data.layers) else ()
+    unused = (f"X was read, not the layers {listing(layers)}.",) if layers else ()
     return replace(table.with_samples(data.obs), format="AnnData", notes=(*table.notes, *unused))
 
 
@@ -40,9 +42,7 @@ def _read(source: Source, options: ReadOptions) -> Table:
         import anndata
         import h5py
     except ImportError:
-        raise InputError(
-            f"Reading {source.name} needs an extra: pip install 'omicsieve[anndata]'."
-        ) from None
+        raise InputError(f"Reading {source.name} needs {_how_to_install()}") from None
     try:
         with h5py.File(source.path) as file:
             shape = file["X"].attrs.get("shape", getattr(file["X"], "shape", (0, 0)))
@@ -60,6 +60,16 @@ def _read(source: Source, options: ReadOptions) -> Table:
         raise InputError(
             f"{source.name} is not an .h5ad file with a matrix X ({error}). Write it again."
         ) from None
+
+
+def _how_to_install() -> str:
+    command = 'pip install "omicsieve[anndata]"'
+    if sys.version_info < (3, 15):
+        return f"anndata and h5py: {command}."
+    return (
+        f"anndata and h5py, and h5py has no build for Python 3.15 yet. Under Python 3.14, run "
+        f"{command}. Or save the table as Parquet or CSV."
+    )
 
 
 FORMAT = Format(lambda source, _: source.suffix == ".h5ad", _read)

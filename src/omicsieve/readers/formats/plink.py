@@ -10,7 +10,7 @@ from omicsieve.data.genotypes import GenotypeBlock, snp_features
 from omicsieve.errors import InputError, listing
 from omicsieve.readers import limits, names
 from omicsieve.readers.formats import Format
-from omicsieve.readers.genotype_files import check_assay, needs_extra
+from omicsieve.readers.genotype_files import check_assay
 from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.source import Source
 from omicsieve.readers.table import Table
@@ -110,8 +110,12 @@ def _phenotype(texts: Objects) -> pd.Series:
 
 
 def _calls(bed: Path, n: int, p: int) -> Array:
-    with needs_extra():
+    try:
         from bed_reader import open_bed
+    except ImportError:
+        raise InputError(
+            'Reading PLINK files needs bed-reader: pip install "omicsieve[genotypes]".'
+        ) from None
 
     calls = np.empty((n, p), np.int8)
     # The library transposes quickly only what fits in the cache.

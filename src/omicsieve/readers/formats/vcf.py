@@ -1,5 +1,6 @@
 """Genotypes in VCF or BCF. Each ALT allele is a feature of its own, and is the one counted."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +12,7 @@ from omicsieve.data.genotypes import GenotypeBlock, snp_features
 from omicsieve.errors import InputError, counted
 from omicsieve.readers import limits
 from omicsieve.readers.formats import Format
-from omicsieve.readers.genotype_files import check_assay, needs_extra
+from omicsieve.readers.genotype_files import check_assay
 from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.source import Source
 from omicsieve.readers.table import Table
@@ -62,8 +63,10 @@ def _opened(source: Source) -> Any:
                 f"{source.name} does not start with ##fileformat=VCF. Give the file with its whole "
                 "header, as plain text without a byte-order mark, or gzipped."
             )
-    with needs_extra():
+    try:
         import cyvcf2
+    except ImportError:
+        raise InputError(f"Reading {source.name} needs {_how_to_install()}") from None
 
     cyvcf2.cyvcf2.set_htslib_log_level(0)
     try:
@@ -76,6 +79,16 @@ def _opened(source: Source) -> Any:
     if not file.samples:
         raise InputError(f"{source.name} lists variants but no samples. Give one with genotypes.")
     return file
+
+
+def _how_to_install() -> str:
+    command = 'pip install "omicsieve[genotypes]"'
+    if sys.version_info < (3, 15) and sys.platform != "win32":
+        return f"cyvcf2: {command}."
+    return (
+        "cyvcf2, which has no build for Windows, and none for Python 3.15 yet. Under Python 3.14 "
+        f"on Linux or macOS, run {command}. Or convert the file with plink2 --make-bed."
+    )
 
 
 def _records(file: Any, name: str) -> Iterator[Any]:
