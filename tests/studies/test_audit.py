@@ -115,3 +115,12 @@ def test_a_function_is_given_only_the_counts_that_keep_lists():
 def test_a_regressor_takes_a_few_whole_numbers_as_a_quantity():
     result = sv.audit(Ridge(), NOISE, np.arange(42) % 5, permutations=5, jobs=1)
     assert (result.chance, result.decomposition.of) == (0, "values")
+
+
+def test_a_functions_annotations_are_never_evaluated(cli, tmp_path):
+    data = [*write_study(tmp_path, *simulate()), "--permutations", 10, "--jobs", 1]
+    (tmp_path / "mine.py").write_text("def mine(X: NotImported, y) -> float: return 0.5\n")
+    code, _, err = cli(
+        "audit", *data, "--analysis", f"{tmp_path / 'mine.py'}:mine", "--out", tmp_path / "out"
+    )
+    assert code == 0, err

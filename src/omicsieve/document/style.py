@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from os.path import commonprefix
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -75,12 +74,18 @@ def short_apart(labels: Iterable[object], most: int) -> list[str]:
     shown = [short(text, most) for text in texts]
     for alike in set(shown):
         own = {text for text, label in zip(texts, shown, strict=True) if label == alike}
-        shared = len(commonprefix(list(own))) if len(own) > 1 else 0  # noqa: RUF071 (not paths)
+        shared = _shared_length(own) if len(own) > 1 else 0
         for place in (place for place, text in enumerate(texts) if shared and text in own):
             start = max(shared - most // 2, 0)
             part = texts[place][start:]
             shown[place] = short(f"…{part[: most - 2]}{'…' * (len(part) > most - 2)}", most)
     return shown
+
+
+def _shared_length(texts: set[str]) -> int:
+    """How many characters all the texts start with."""
+    columns = enumerate(zip(*texts, strict=False))
+    return next((n for n, letters in columns if len(set(letters)) > 1), min(map(len, texts)))
 
 
 def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[object], **settings: Any) -> None:
