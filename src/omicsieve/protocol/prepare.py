@@ -9,6 +9,7 @@ from omicsieve.assays.base import assay_of
 from omicsieve.data.block import COVARIATES, Storage
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features
+from omicsieve.data.presence import learnable_blocks
 from omicsieve.data.training import Training
 from omicsieve.errors import InputError, option
 from omicsieve.protocol.spec import Rule
@@ -95,7 +96,9 @@ class Preprocessor:
         if self.cohort.covariates is not None:
             chains.append((COVARIATES, assay_of(self.cohort.covariates).default_chain))
         if self._derive_covariates:
-            chains += [(name, self._rule.derived(name, own)) for name, own in self.assays.items()]
+            derived = {name: self._rule.derived(name, own) for name, own in self.assays.items()}
+            if any(derived.values()):
+                chains += [(name, derived[name]) for name in learnable_blocks(self.cohort)]
         prepared = [self.prepare(name, chain) for name, chain in chains if chain]
         return [part for part in prepared if len(part.features)]
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.presence import learnable_blocks
 from omicsieve.data.training import Training
 from omicsieve.errors import InputError, option
 from omicsieve.learners.base import Learner
@@ -17,7 +18,7 @@ from omicsieve.protocol.prepare import Preparation, Preprocessor
 from omicsieve.protocol.recipe import Recipe, Selection, fit_member, select
 from omicsieve.protocol.spec import Candidates, Protocol
 from omicsieve.resampling.folds import assign_folds
-from omicsieve.runtime.arrays import Bools, Floats, Ints
+from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.seeds import spawn
 from omicsieve.selectors.base import Selector
 from omicsieve.steps.base import Chain, Prepared
@@ -96,16 +97,8 @@ class Search:
 
     @cached_property
     def learnable(self) -> tuple[str, ...]:
-        """The blocks that can have a model. One that was measured in a single class would give
-        a constant score, which in a blend marks that class by its mere presence."""
-        strata, units = self.cohort.outcome.strata, self.cohort.units
-
-        def can_learn(measured: Bools) -> bool:
-            held = np.unique(np.column_stack((strata, units))[measured], axis=0)[:, 0]
-            return bool(np.count_nonzero(np.bincount(held) >= 2) >= 2)
-
-        blocks = self.cohort.blocks
-        return tuple(b.name for b in blocks if b.measured.all() or can_learn(b.measured))
+        """The blocks that can have a model."""
+        return learnable_blocks(self.cohort)
 
     @cached_property
     def choices(self) -> list[ScoredRecipe]:
@@ -113,8 +106,8 @@ class Search:
             return self.on_blocks(self.learnable)
         if not self.learnable:
             raise InputError(
-                "No block was measured in enough samples with different outcomes to learn from. "
-                "Give a block that samples of every outcome have."
+                "No block was measured in enough samples of every outcome to learn from. Give a "
+                "block that samples of every outcome have, or only the samples that have one."
             )
         choices = [choice for way in self.rule.integration for choice in self.integrated(way)]
         if not choices:

@@ -4,41 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.factor import Factor
 from omicsieve.data.outcomes import Predictions
+from omicsieve.data.presence import marks_outcome
 from omicsieve.data.training import Training
 from omicsieve.errors import listing, option
 from omicsieve.resampling.estimators import Split
 from omicsieve.resampling.tested import Tested
-from omicsieve.runtime.arrays import Floats
-from omicsieve.stats.columns import orthonormal_basis
+from omicsieve.stats.ties import STRONG_TIE, explained_share
 from omicsieve.studies.leaks import leaking_features
 
-# Shares of the outcome's variance.
-_INSEPARABLE, _STRONG_TIE = 0.9, 0.25
+_INSEPARABLE = 0.9  # of the outcome's variance
 _NEARLY_ALL_FEATURES = 0.8
-
-
-def _explained(targets: Floats, column: pd.Series) -> tuple[float, float]:
-    """The largest adjusted share of a target's variance that a column explains, and its p-value."""
-    known = column.notna().to_numpy()
-    values, targets, n = column[known], targets[known], int(known.sum())
-    targets = targets - targets.mean(axis=0) if n else targets
-    if values.dtype.kind in "iuf" and values.nunique() > 10:
-        basis = orthonormal_basis(values.rank().to_numpy(np.float64)[:, None])
-        terms, explained = 1, ((basis @ targets) ** 2).sum(axis=0)
-    else:
-        means = pd.DataFrame(targets).groupby(pd.factorize(values)[0]).transform("mean")
-        terms, explained = values.nunique() - 1, (means.to_numpy() ** 2).sum(axis=0)
-    if not 0 < terms <= n / 2 or n < 4:
-        return 0.0, 1.0
-    share = min(float((explained / np.maximum((targets**2).sum(axis=0), 1e-300)).max()), 1.0)
-    df = n - terms - 1
-    p_value = special.betainc(df / 2, terms / 2, 1 - share) * targets.shape[1]
-    return 1 - (1 - share) * (n - 1) / df, float(p_value)
 
 
 def inseparable_from_batch(cohort: Cohort) -> bool:
@@ -78,20 +57,15 @@ def tied_columns(cohort: Cohort) -> dict[str, float]:
     ties = {}
     for name, column in sheet.items():
         # Many whole numbers may be a quantity, or the numbers of runs or patients.
-        guises = (_explained(cohort.outcome.targets, c) for c in (column, column.astype(object)))
+        guises = (
+            explained_share(cohort.outcome.targets, c) for c in (column, column.astype(object))
+        )
         ties[str(name)] = min(guises, key=lambda tie: tie[1])
     return {
         name: share
         for name, (share, p_value) in sorted(ties.items(), key=lambda item: -item[1][0])
-        if share >= _STRONG_TIE and p_value * len(ties) < 0.01
+        if share >= STRONG_TIE and p_value * len(ties) < 0.01
     }
-
-
-def tied_blocks(cohort: Cohort) -> list[str]:
-    """The blocks whose mere presence in a sample is strongly tied to the outcome."""
-    targets = cohort.outcome.targets
-    ties = {block.name: _explained(targets, pd.Series(block.measured)) for block in cohort.blocks}
-    return [name for name, (share, p) in ties.items() if share >= _STRONG_TIE and p < 0.01]
 
 
 def associated_share(training: Training) -> float:
@@ -109,9 +83,11 @@ def cautions(cohort: Cohort, shares: dict[str, float], ties: dict[str, float]) -
             f"really be that good, leave it out with {option('drop')} and run again."
         )
     lines += [
-        f"Which samples have the block {name!r} is strongly tied to the outcome, so a model with "
-        "it may profit from its presence alone. Compare a run without that block."
-        for name in tied_blocks(cohort)
+        f"Which samples have the block {block.name!r} is strongly tied to the outcome, so it is "
+        "left out: a model with it would profit from its presence alone. To study it, give only "
+        "the samples that have it."
+        for block in cohort.blocks
+        if marks_outcome(block, cohort.outcome)
     ]
     if ties:
         named = ", ".join(f"{name} ({share:.0%})" for name, share in list(ties.items())[:8])

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -269,6 +270,45 @@ def test_a_block_that_only_cases_have_does_not_give_the_class_away(ways):
     assert any("'other' is not in the final model: too few" in line for line in result.decisions)
     (warning,) = (line for line in result.warnings if "have the block" in line)
     assert "'other' is strongly tied" in warning
+
+
+def noise_with_partial_block(kind, n, share, rng):
+    """Of the samples with a high outcome, only a share has the block `other`."""
+    y, latent = support.draw_outcome(kind, n, rng)
+    main, other = (
+        as_block(pd.DataFrame(rng.standard_normal((n, 20))).add_prefix(name), name, "log")
+        for name in ("main", "other")
+    )
+    other = replace(other, present=(latent <= 0.5) | (rng.random(n) < share))
+    return sv.Cohort({"main": main, "other": other}, y)
+
+
+@pytest.mark.parametrize(
+    ("kind", "share", "learner", "way"),
+    [
+        ("multiclass", 0.0, "lda", "vote"),
+        ("multiclass", 0.0, "lda", "stack"),
+        ("multiclass", 0.15, "naive_bayes", "vote"),
+        ("binary", 0.15, "naive_bayes", "vote"),
+    ],
+)
+def test_noise_scores_at_chance_when_a_class_lacks_a_block(kind, share, learner, way):
+    protocol = support.protocol(learner=learner, search={"folds": 3, "integration": [way]})
+    aucs = []
+    for rng in map(np.random.default_rng, range(6)):
+        cohort, new = (noise_with_partial_block(kind, n, share, rng) for n in (90, 900))
+        predicted = Search(cohort, protocol, 0).model().predict(new)
+        aucs.append(new.outcome.performance(predicted.values[None])[0])
+    assert np.mean(aucs) == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("kind", support.KINDS)
+def test_a_block_is_used_unless_having_it_goes_with_the_outcome(kind):
+    tied = noise_with_partial_block(kind, 150, 0.0, np.random.default_rng(0))
+    assert Search(tied, support.protocol(), 0).learnable == ("main",)
+    shuffled = tied.outcome.take(np.random.default_rng(1).permutation(150))
+    at_random = Search(tied.replace(outcome=shuffled), support.protocol(), 0)
+    assert at_random.learnable == ("main", "other")
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

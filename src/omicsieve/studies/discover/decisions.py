@@ -12,7 +12,7 @@ _OUTDONE = (
     "not every sample has it, and one panel over the complete blocks did better than a vote or a "
     "stack with it"
 )
-_TOO_FEW = "too few samples with different outcomes have it"
+_TOO_FEW = "too few samples of some outcome have it, so its presence would give the outcome away"
 
 
 def decisions(search: Search, model: Model, splits: list[Split]) -> list[str]:
