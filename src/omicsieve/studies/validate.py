@@ -72,6 +72,7 @@ def validate(
     cohorts, predictions = {}, {}
     for name, stored in models.items():
         cohorts[name], predictions[name] = applied(stored, cohort, standardise)
+        cohorts[name].outcome.check_prevalence(prevalence)
     each = {name: _measured(cohorts[name], predictions[name]) for name in models}
     best = max(each, key=lambda name: each[name].estimate)
     optimism = _optimism(cohorts, predictions, each[best].estimate, seed) if len(each) > 1 else 0.0

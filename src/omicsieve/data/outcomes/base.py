@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from omicsieve.errors import InputError
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.runtime.stored import Stored
 from omicsieve.stats.columns import orthonormal_basis
@@ -105,6 +106,14 @@ class Outcome(ABC):
     @abstractmethod
     def metrics(self, prevalence: float | None = None) -> list[Metric]:
         """Everything that is reported of predictions for these samples; the main metric first."""
+
+    def check_prevalence(self, prevalence: float | None) -> None:
+        if prevalence is not None and self.kind != "binary":
+            raise InputError(
+                f"A prevalence is the share of the positive one of two classes, but {self.name!r} "
+                f"is a {self.kind} outcome. Leave out --prevalence (or the protocol's "
+                "`prevalence`), or study two classes."
+            )
 
     @abstractmethod
     def curves(self, predictions: Predictions, samples: int) -> dict[str, pd.DataFrame]:

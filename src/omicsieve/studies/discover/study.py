@@ -85,6 +85,7 @@ def discover(
     ontology: Ontology | None = None,
     runs_on_cohort: int | None = None,
 ) -> Discovery:
+    cohort.outcome.check_prevalence(protocol.prevalence)
     job = Job(cohort, protocol, seed)
     splits = outer_splits(job)
     measured = Features.join([block.listed().features for block in cohort.blocks])
