@@ -36,8 +36,8 @@ def draw(kind, n, rng):
     return Cohort(values, y, covariates=age if "covariate" in kind else None)
 
 
-def one_run(kind, seed):
-    rng, adjusted = np.random.default_rng([2029, seed]), "covariate" in kind
+def one_run(kind, seeds):
+    rng, seed, adjusted = np.random.default_rng(seeds), seeds[1], "covariate" in kind
     cohort, population = draw(kind, SAMPLES, rng), draw(kind, POPULATION, rng)
     job = Job(cohort, load_protocol("standard"), seed, explore=False, adjusted=adjusted)
     final = Search(cohort, job.protocol, seed)
@@ -70,5 +70,8 @@ def summarise(kind, runs):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100)
-    seeds = range(parser.parse_args().runs)
-    print_table([r for k in KINDS for r in summarise(k, Workers().map(one_run, k, seeds, k))])
+    parser.add_argument("--seed", type=int, default=2029)
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
+    given = parser.parse_args()
+    seeds = [(given.seed, run) for run in range(given.runs)]
+    print_table([r for k in given.kinds for r in summarise(k, Workers().map(one_run, k, seeds, k))])

@@ -19,6 +19,7 @@ from sklearn.utils.validation import (
 from omicsieve.api.model import SignatureModel
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import DEFAULT_BLOCK, Cohort
+from omicsieve.data.design import require_design
 from omicsieve.data.features import Features
 from omicsieve.data.outcomes import Continuous, Outcome, Predictions, Survival, as_outcome
 from omicsieve.data.outcomes.classes import coded_classes, label_text
@@ -133,7 +134,7 @@ class _Signature(_OnMatrix):
         protocol = load_protocol(self.protocol)
         protocol = protocol.adjusted(max_size=self.max_size, panel_only=self.panel_only)
         cohort = self._cohort(X, y, groups, self.assay)
-        cohort.outcome.most_folds(cohort.units, 2)
+        require_design(cohort, 2)
         with one_thread():
             model = Search(cohort, protocol, _seed(self.random_state)).model()
         self.model_ = SignatureModel(ModelFile.of(model, cohort))

@@ -19,6 +19,7 @@ from omicsieve.api.model import SignatureModel, load_model
 from omicsieve.app.arguments import Inputs
 from omicsieve.app.identity import Identity, outcome_digests, sample_digests
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.design import require_design
 from omicsieve.errors import InputError, as_flag, counted, listing, worded
 from omicsieve.protocol.matching import input_ids, match
 from omicsieve.readers.assemble import read_cohort
@@ -106,7 +107,7 @@ def _read_data(found: Survey, inputs: Inputs, model: SignatureModel | None) -> N
             matched = match(model.stored, cohort, inputs.standardise).cohort
             found.account += matched.notes[len(cohort.notes) :]
         elif cohort.has_outcome and inputs.study != "causal":
-            cohort.outcome.most_folds(cohort.units, 2)
+            require_design(cohort, 2)
     except InputError as error:
         found.problems[_blamed(str(error), reading, readable=whole is not None)] = str(error)
         return

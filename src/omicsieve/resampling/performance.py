@@ -6,17 +6,18 @@ import numpy as np
 from pydantic import BaseModel
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.data.outcomes import Outcome
+from omicsieve.data.outcomes import Outcome, Predictions
 from omicsieve.data.outcomes.metrics import Metric, PairMetric, PooledMetric
 from omicsieve.resampling.estimators import Estimator
 from omicsieve.resampling.influence import measure
-from omicsieve.resampling.tested import Tested, on_all_rows
+from omicsieve.resampling.tested import Tested, on_all_rows, out_of_fold, stacked
 from omicsieve.runtime.arrays import Ints
 from omicsieve.stats.intervals import (
     Z,
     inflation,
     interval,
     pair_interval,
+    recalibrated_slope_limit,
     resampled_pair_interval,
 )
 
@@ -67,6 +68,11 @@ def performance(
         plain, averaged = _inflations(tested)
         variance *= averaged * metric.refitting
         low, high = interval(value, variance, metric.bounds, trials / plain)
+        if metric.lift == "more samples":
+            learnt = max(value, _with_all_samples(metric, tested, measured.estimate))
+            high = max(high, interval(learnt, variance, metric.bounds, trials / plain)[1])
+        elif metric.lift == "recalibration":
+            high = max(high, recalibrated_slope_limit(value, variance))
     return Performance(metric=metric.name, estimate=value, low=low, high=high)
 
 
@@ -109,6 +115,23 @@ def _inflations(tested: Sequence[Tested]) -> tuple[float, float]:
     overlap, times = float(trained.mean()), len(rows) / len(samples)
     plain = inflation(overlap, times)
     return plain, float(plain * _AVERAGING ** (overlap * (1 - 1 / times)))
+
+
+def _with_all_samples(metric: PooledMetric, tested: Sequence[Tested], value: float) -> float:
+    """The R² that the tested models could reach if they had learnt from every sample.
+
+    Models of different training sets disagree on a sample. By the delete-d jackknife, that
+    variance is the squared error which the samples left out would have removed, and averaging the
+    predictions removes just as much. Without repeats, the error falls at most as 1 / samples.
+    """
+    held_out = out_of_fold(tested)
+    rows, predictions = stacked(held_out)
+    samples, first, places = np.unique(rows, return_index=True, return_inverse=True)
+    if len(samples) == len(rows):
+        shares = [len(o.split.train) / (len(o.split.train) + len(o.split.test)) for o in held_out]
+        return float(1 - (1 - value) * np.mean(shares))
+    means = np.bincount(places, predictions.values[:, 0]) / np.bincount(places)
+    return metric.function(samples, Predictions(means[:, None], predictions.calls[first]))
 
 
 def _with_apparent(

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from omicsieve.runtime.arrays import Bools, Floats
+from omicsieve.stats.calibration import LEAST_SLOPE
 from omicsieve.stats.concordance import case_pairs, pair_counts
 
 Z = 1.959964
@@ -38,6 +39,16 @@ def interval(
         ends = edge + (estimate - edge) * ratio, edge + (estimate - edge) / ratio
         return float(min(ends)), float(max(ends))
     return max(estimate - margin, low), min(estimate + margin, high)
+
+
+def recalibrated_slope_limit(estimate: float, variance: float) -> float:
+    """The upper limit of the final model's calibration slope, from that of the tested models.
+
+    The final model's scores are multiplied by the slope that held-out scores showed in this
+    cohort. Its own slope is thus the true one over that, which is 1 give or take the *relative*
+    error of the estimate. Where the cohort happens to show little signal, that has hardly a limit.
+    """
+    return 1 + Z * float(np.sqrt(variance)) / max(estimate, LEAST_SLOPE)
 
 
 def mean_interval(values: Floats) -> tuple[float, float]:

@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.design import require_design
 from omicsieve.data.outcomes.metrics import PairMetric
 from omicsieve.errors import InputError, option
 from omicsieve.protocol.spec import Protocol
@@ -70,7 +71,7 @@ def plan(cohort: Cohort, protocol: Protocol, width: float, seed: int, workers: W
             about="interval_width",
         )
     protocol.candidates_for(outcome.kind)
-    outcome.most_folds(cohort.units, 5)
+    require_design(cohort, 5)
     rng = np.random.default_rng(spawn(seed, "plan"))
     whole = estimator.splits(cohort, rng)
     shares = [share for share in _SHARES if share * outcome.most_folds(cohort.units, 0) >= 3.5]
@@ -123,8 +124,12 @@ def _measured(cohort: Cohort, tested: list[Tested], estimator: Nested) -> Perfor
 def _thinned(cohort: Cohort, split: Split, share: float, rng: np.random.Generator) -> Split:
     if share == 1:
         return split
-    kept, _ = holdout(cohort.outcome.take(split.train), cohort.units[split.train], 1 - share, rng)
-    return replace(split, train=split.train[kept])
+    # A share of the units, whatever their sizes: a share of the samples could be one large unit.
+    kinds = np.column_stack((cohort.units, cohort.outcome.strata))[split.train]
+    rows = split.train[np.sort(np.unique(kinds, axis=0, return_index=True)[1])]
+    kept, _ = holdout(cohort.outcome.take(rows), cohort.units[rows], 1 - share, rng)
+    is_kept = np.isin(cohort.units[split.train], cohort.units[rows[kept]])
+    return replace(split, train=split.train[is_kept])
 
 
 def _extrapolated(

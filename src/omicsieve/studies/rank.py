@@ -7,6 +7,7 @@ import numpy as np
 from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block, with_distinct_ids
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.design import require_design
 from omicsieve.data.features import Features
 from omicsieve.data.training import Training
 from omicsieve.protocol.prepare import Preprocessor
@@ -57,7 +58,7 @@ def _peaks(cohort: Cohort, block: Block, seed: int) -> Block:
 
 def rank(cohort: Cohort, selector: Selector, seed: int = 0) -> tuple[Ranking, Features]:
     selector.require(cohort.outcome.kind)
-    cohort.outcome.most_folds(cohort.units, 1)
+    require_design(cohort, 1)
     blocks = (b if b.is_table else _peaks(cohort, b, seed) for b in cohort.blocks)
     training = as_given(cohort.replace(blocks=tuple(blocks)), seed)
     with one_thread():

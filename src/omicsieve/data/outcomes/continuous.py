@@ -84,7 +84,7 @@ class Continuous(Outcome):
             return float(centred @ self.values[rows] / (centred @ centred))
 
         return [
-            PooledMetric("r2", "R²", r2, (-np.inf, 1.0)),
+            PooledMetric("r2", "R²", r2, (-np.inf, 1.0), lift="more samples"),
             PooledMetric(
                 "rmse", "RMSE", lambda *a: float(np.mean(errors(*a) ** 2) ** 0.5), (0.0, np.inf)
             ),

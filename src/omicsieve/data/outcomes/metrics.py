@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -31,7 +32,8 @@ class PooledMetric:
     """A function of some rows of the outcome and their predictions, taken over a whole repeat.
 
     For a bounded one, `share` is the share of the samples that it rests on. Under resampling,
-    its variance is multiplied by `refitting`.
+    its variance is multiplied by `refitting`, and `lift` names what can put the final model's value
+    above that of the tested models, for which the interval's upper limit then allows.
     """
 
     name: str
@@ -40,6 +42,7 @@ class PooledMetric:
     bounds: tuple[float, float] = UNIT
     share: float = 1.0
     refitting: float = 1.0
+    lift: Literal["more samples", "recalibration"] | None = None
 
 
 def slope_metric(function: Callable[[Ints, Predictions], float]) -> PooledMetric:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from omicsieve.data.outcomes.base import Link, Outcome, Predictions, quantile_strata
 from omicsieve.data.outcomes.classes import find_level, is_control, label_text
-from omicsieve.data.outcomes.metrics import Metric, PairMetric, slope_metric
+from omicsieve.data.outcomes.metrics import FREE, Metric, PairMetric, PooledMetric
 from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.solvers.cox import COX, RiskSets
@@ -86,6 +86,19 @@ class Survival(Outcome):
                 f"{2 * needed} are needed. Check {option('event')} and {option('positive')}.",
                 about="event",
             )
+        if needed and np.ptp(self.time) == 0:
+            raise InputError(
+                f"The time {self.name!r} is {self.time[0]:g} in every sample. Name the time to "
+                f"the event with --outcome, or study {self.event_name!r} as two classes."
+            )
+        stages = survival_pairs(self.time, self.event)[0]
+        outlived = len(np.unique(units[self.event & (stages < stages.max(initial=0))]))
+        if outlived < needed:
+            raise InputError(
+                f"Nearly all events share the last time in {self.name!r}, so they cannot be put "
+                f"in order: {outlived} came earlier, and at least {needed} must. Check that "
+                "--outcome names the time to the event."
+            )
         return count // 2
 
     def performance(self, scores: Floats) -> Floats:
@@ -133,7 +146,9 @@ class Survival(Outcome):
             PairMetric("c_index", "Harrell's C", [stages], [event.astype(np.float64)]),
             PairMetric("uno_c", "Uno's C", [stages], [event * (followed >= 0.1) / followed**2]),
             PairMetric("time_auc", f"AUC at time {horizon:.4g}", [status], [by_horizon / followed]),
-            slope_metric(slope),
+            PooledMetric(
+                "calibration_slope", "Calibration slope", slope, FREE, lift="recalibration"
+            ),
         ]
 
     def curves(self, predictions: Predictions, samples: int) -> dict[str, pd.DataFrame]:

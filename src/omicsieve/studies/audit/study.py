@@ -3,6 +3,7 @@
 import numpy as np
 from pydantic import BaseModel
 
+from omicsieve.data.design import require_design
 from omicsieve.data.outcomes import Classes, Survival
 from omicsieve.errors import InputError, option
 from omicsieve.resampling.estimators import Split, bootstrap
@@ -74,7 +75,7 @@ def audit(
             f"{option('permutations')} is {shuffles}. An audit needs at least 5 shuffles.",
             about="permutations",
         )
-    cohort.outcome.most_folds(cohort.units, 3)
+    require_design(cohort, 3)
     assumed = chance is None and not isinstance(analysis, Trainable)
     chance = cohort.outcome.chance if chance is None else chance
     with one_thread():

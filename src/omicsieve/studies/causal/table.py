@@ -11,6 +11,7 @@ from omicsieve.assays.base import assay_of
 from omicsieve.causal.variables import MAX_LEVELS, Variables
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.design import require_design
 from omicsieve.data.features import Features, objects
 from omicsieve.data.outcomes import Continuous
 from omicsieve.errors import InputError, counted, listing, option, suggestion
@@ -103,8 +104,7 @@ def make_table(
             f"There is only {counted(count, 'sample')} or group to test with. At least "
             f"{LEAST_SAMPLES} are needed, with samples in rows."
         )
-    if cohort.has_outcome:
-        cohort.outcome.most_folds(cohort.units, 1)
+    require_design(cohort, 1)
     # Steps ask for an outcome, though the usual ones never read it.
     blank = Continuous("", np.zeros(len(cohort)))
     labelled = cohort if cohort.has_outcome else cohort.replace(outcome=blank)

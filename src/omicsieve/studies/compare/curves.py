@@ -5,6 +5,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from omicsieve.data.outcomes import Outcome
+from omicsieve.errors import InputError
 from omicsieve.resampling.folds import draw_units, unit_numbers
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.stats.stability import jaccard, kuncheva, nogueira
@@ -38,6 +39,12 @@ class HeldOut:
         self._folds = np.repeat(np.arange(len(trials)), [len(one.test) for one in subsamples])
         self._scores = scores.reshape(-1, *scores.shape[2:])
         self.performance = self._measure(np.arange(len(rows)))
+        if np.isnan(self.performance).all():
+            raise InputError(
+                "No subsample left out samples with different outcomes, so the "
+                f"{self._outcome.metric_title} is undefined. Raise --subsamples or lower "
+                "--fraction."
+            )
 
     def _measure(self, rows: Ints) -> Floats:
         if len(rows) == 0:

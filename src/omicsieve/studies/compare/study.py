@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.design import require_design
 from omicsieve.errors import InputError, check_count, counted, option
 from omicsieve.ontology.genes import MeasuredGenes
 from omicsieve.ontology.ontology import Ontology
@@ -54,7 +55,7 @@ class Design:
     def job(self, cohort: Cohort) -> Job:
         lineup = line_up(self.methods, cohort.outcome.kind)
         # One unit of each class to test on, and two to learn from.
-        cohort.outcome.most_folds(cohort.units, 3)
+        require_design(cohort, 3)
         # By way of the numbers, so that raw spectra are refused for what they are.
         width = sum(block.take(np.arange(1)).numbers().shape[1] for block in cohort.blocks)
         sizes = np.array(sorted({size for size in self.sizes if size < width}), np.int64)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.design import require_design
 from omicsieve.data.outcomes import Link
 from omicsieve.errors import InputError
 from omicsieve.protocol.search import Search
@@ -32,7 +33,7 @@ def outer_splits(job: Job) -> list[Split]:
     cohort, estimator = job.cohort, job.protocol.resampling
     job.protocol.candidates_for(cohort.outcome.kind)
     # One unit of each class to test on, and two for the inner search.
-    cohort.outcome.most_folds(cohort.units, 3)
+    require_design(cohort, 3)
     if isinstance(estimator, BiasCorrected) and len(cohort.blocks) > 1:
         raise InputError('The estimator "bbc" takes one block. For several, use "nested".')
     return estimator.splits(cohort, np.random.default_rng(spawn(job.seed, "outer")))
