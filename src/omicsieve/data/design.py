@@ -3,7 +3,7 @@
 import numpy as np
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import InputError, listing
+from omicsieve.errors import InputError, listing, option
 
 
 def require_design(cohort: Cohort, folds: int) -> None:
@@ -19,8 +19,9 @@ def require_design(cohort: Cohort, folds: int) -> None:
     if groups is not None and len(np.unique(groups.codes[largest])) == 1:
         raise InputError(
             f"One group of {groups.name!r} holds {share}, so the result would rest mostly on it. "
-            "Check that --group names the patient, and that unknown patients do not share a "
-            "label. Name a site or a run with --batch instead."
+            f"Check that {option('group')} names the patient, and that unknown patients do not "
+            f"share a label. Name a site or a run with {option('batch')} instead.",
+            about="group",
         )
     raise InputError(
         f"{share} are exact copies of each other, or in one group with such copies, so the result "

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.runtime.stored import Stored
 from omicsieve.stats.columns import orthonormal_basis
@@ -111,8 +111,9 @@ class Outcome(ABC):
         if prevalence is not None and self.kind != "binary":
             raise InputError(
                 f"A prevalence is the share of the positive one of two classes, but {self.name!r} "
-                f"is a {self.kind} outcome. Leave out --prevalence (or the protocol's "
-                "`prevalence`), or study two classes."
+                f"is a {self.kind} outcome. Leave out {option('prevalence')}, from the protocol "
+                "too, or study two classes.",
+                about="prevalence",
             )
 
     @abstractmethod

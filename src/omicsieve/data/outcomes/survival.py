@@ -89,7 +89,8 @@ class Survival(Outcome):
         if needed and np.ptp(self.time) == 0:
             raise InputError(
                 f"The time {self.name!r} is {self.time[0]:g} in every sample. Name the time to "
-                f"the event with --outcome, or study {self.event_name!r} as two classes."
+                f"the event with {option('outcome')}, or study {self.event_name!r} as two classes.",
+                about="outcome",
             )
         stages = survival_pairs(self.time, self.event)[0]
         outlived = len(np.unique(units[self.event & (stages < stages.max(initial=0))]))
@@ -97,7 +98,8 @@ class Survival(Outcome):
             raise InputError(
                 f"Nearly all events share the last time in {self.name!r}, so they cannot be put "
                 f"in order: {outlived} came earlier, and at least {needed} must. Check that "
-                "--outcome names the time to the event."
+                f"{option('outcome')} names the time to the event.",
+                about="outcome",
             )
         return count // 2
 

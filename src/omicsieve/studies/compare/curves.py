@@ -5,7 +5,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from omicsieve.data.outcomes import Outcome
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.resampling.folds import draw_units, unit_numbers
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.stats.stability import jaccard, kuncheva, nogueira
@@ -42,8 +42,9 @@ class HeldOut:
         if np.isnan(self.performance).all():
             raise InputError(
                 "No subsample left out samples with different outcomes, so the "
-                f"{self._outcome.metric_title} is undefined. Raise --subsamples or lower "
-                "--fraction."
+                f"{self._outcome.metric_title} is undefined. Raise {option('subsamples')} or "
+                f"lower {option('fraction')}.",
+                about="subsamples",
             )
 
     def _measure(self, rows: Ints) -> Floats:
