@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 
 from omicsieve.learners.base import LEARNERS
 from omicsieve.resampling.estimators import ESTIMATORS
-from omicsieve.runtime.methods import ALL_OUTCOMES, Method, Spec
+from omicsieve.runtime.methods import Method, Spec
 from omicsieve.selectors.base import SELECTORS
 from omicsieve.steps.base import STEPS
 
@@ -112,7 +112,7 @@ def allowed(kind, rules=()):
 
 
 def outcomes(method):
-    return "all" if set(method.outcomes) == set(ALL_OUTCOMES) else ", ".join(method.outcomes)
+    return ", ".join(method.outcomes) or "all"
 
 
 def table(header, rows):

@@ -2,6 +2,7 @@
 
 import re
 
+from omicsieve.data.outcomes import OUTCOMES
 from tests.support import ROOT
 
 SOURCE = ROOT / "src/omicsieve"
@@ -23,3 +24,28 @@ def test_imports_point_down():
         if imported in FOLDERS[:place]
     ]
     assert upward == []
+
+
+def test_few_places_ask_which_outcome_they_have():
+    classes = {base.__name__ for kind in OUTCOMES.values() for base in kind.__mro__[:-3]}
+    named = "|".join([*classes, "CLASSES", *(f'"{kind}"' for kind in OUTCOMES)])
+    asks = re.compile(
+        rf"(?:isinstance\(|issubclass\(|cast\(|\bcase |[=!]= |\bis |\bin )[^:]*?"
+        rf"(?<!\w)(?:{named})(?!\w)"
+        r"|outcome[._]kind (?:[=!]=|(?:not )?in [(\[{])|match .*outcome"
+    )
+    for check in ("isinstance(y, Survival)", 'kind == "binary"', "kind in CLASSES"):
+        assert asks.search(check)
+    found = [
+        (str(file.relative_to(SOURCE)), line.strip())
+        for file in SOURCE.rglob("*.py")
+        if file.parent != SOURCE / "data/outcomes"
+        for line in file.read_text("utf-8").splitlines()
+        if asks.search(line)
+    ]
+    assert len(found) <= 5, found
+
+
+def test_outcomes_do_not_import_the_rest_of_data():
+    for file in (SOURCE / "data/outcomes").glob("*.py"):
+        assert not re.search(r"omicsieve\.data\.(?!outcomes)", file.read_text("utf-8")), file

@@ -13,6 +13,7 @@ from itertools import chain
 
 from omicsieve.assays.base import assay_of
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.outcomes import OUTCOMES
 from omicsieve.learners.base import LEARNERS
 from omicsieve.selectors.base import SELECTORS
 from omicsieve.steps.base import STEPS
@@ -54,6 +55,6 @@ def all_cases():
     for role, registry in (("steps", STEPS), ("selector", SELECTORS), ("learner", LEARNERS)):
         for name, method in registry.classes().items():
             settings = {role: ["assay", name] if role == "steps" else name}
-            kinds = [kind for kind in method.outcomes if (method, kind) not in covered]
+            kinds = [kind for kind in method.outcomes or OUTCOMES if (method, kind) not in covered]
             cases += [Case(name, kind, settings) for kind in kinds if name != "assay"]
     return cases

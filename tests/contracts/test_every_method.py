@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from omicsieve.data.outcomes import Continuous
+from omicsieve.data.outcomes import OUTCOMES, Continuous
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.resampling.estimators import Split
@@ -123,7 +123,9 @@ def test_noise_scores_at_chance_and_a_signal_above_it(case):
     assert cross_validated(case, 0, 2.0)[0] > 0.15
 
 
-SELECTOR_CASES = [(name, kind) for name, m in SELECTORS.classes().items() for kind in m.outcomes]
+SELECTOR_CASES = [
+    (name, kind) for name, m in SELECTORS.classes().items() for kind in m.outcomes or OUTCOMES
+]
 
 
 @pytest.mark.parametrize(("name", "kind"), SELECTOR_CASES)

@@ -8,7 +8,6 @@ import pandas as pd
 
 from omicsieve.api.results import Result
 from omicsieve.data.cohort import Cohort, aligned
-from omicsieve.data.outcomes import Classes
 from omicsieve.data.outcomes.continuous import as_quantity
 from omicsieve.document.page import Page
 from omicsieve.errors import InputError
@@ -66,7 +65,7 @@ def _analysis(analysis: Any, cohort: Cohort, X: Any, y: Any) -> Analysis:
         protocol = load_protocol(analysis)
         return ProtocolAnalysis(f"the protocol {protocol.name}", cohort, None, protocol)
     target = analysis.target if isinstance(analysis, FileFunction) else analysis
-    if isinstance(cohort.outcome, Classes) and _is_regressor(target):
+    if cohort.outcome.levels and _is_regressor(target):
         cohort = cohort.replace(outcome=as_quantity(cohort.outcome))
     given = _given(cohort, X, y)
     if hasattr(target, "fit"):
@@ -86,9 +85,8 @@ def _given(cohort: Cohort, X: Any, y: Any) -> Given:
     """The user's own X and y; or, for a Cohort, NumPy arrays with class numbers as labels."""
     groups = None if len(np.unique(cohort.units)) == len(cohort) else cohort.units
     if X is None:
-        outcome = cohort.outcome
         X = np.hstack([block.listed().numbers() for block in cohort.blocks])
-        y = outcome.codes if isinstance(outcome, Classes) else outcome.table().to_numpy().squeeze()
+        y = cohort.outcome.y.copy()
     elif isinstance(X, pd.DataFrame):
         y = aligned(y, X.index)
     return Given(_table(X), _table(y), groups)

@@ -21,7 +21,7 @@ class DataTests(Tests):
         self._all_pairs = all_pairs
         self.variables, self._settings, self.size = variables, settings, len(variables)
         self._categorical = variables.levels > 0
-        self._survival = -1 if variables.survival is None else self.size - 1
+        self._survival = -1 if variables.risk_sets is None else self.size - 1
         self.all_counts = bool(self._categorical.all()) and variables.covariates is None
 
     @cached_property

@@ -66,8 +66,8 @@ class ScoreTests(Tests):
 
     def _most_columns(self, x: int) -> float:
         table = self._variables
-        if table.survival is not None and not table.levels[x]:
-            events = int(table.survival.event.sum())
+        if table.risk_sets is not None and not table.levels[x]:
+            events = int(table.risk_sets.event.sum())
         else:
             counts = np.bincount(table.values(np.array([x]))[:, 0].astype(np.int64))
             events = int(counts.sum() - counts.max())
@@ -75,8 +75,8 @@ class ScoreTests(Tests):
 
     def _null_models(self, x: int, design: Floats, n_given: int) -> Iterator[_Terms]:
         table, given = self._variables, np.ascontiguousarray(design[:, :n_given])
-        if table.survival is not None and not table.levels[x]:
-            yield _cox(table.survival.risk_sets, given, design)
+        if table.risk_sets is not None and not table.levels[x]:
+            yield _cox(table.risk_sets, given, design)
             return
         codes = table.values(np.array([x]))[:, 0]
         for level in np.unique(codes)[:-1]:

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from omicsieve.data.outcomes import Classes, Outcome, Survival
+from omicsieve.data.outcomes import Outcome
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Array, Floats, Ints
+from omicsieve.solvers.cox import RiskSets
 from omicsieve.stats.columns import column_chunks, gather
 
 # A column with more levels than this holds names, not categories.
@@ -35,7 +36,7 @@ class Variables:
         levels = np.zeros(len(features) + with_outcome, np.int64)
         for j in np.flatnonzero(features.categorical):
             levels[j] = len(features.details["levels"][j])
-        if isinstance(outcome, Classes):
+        if outcome is not None:
             levels[-1] = len(outcome.levels)
         return Variables(
             training.storage, training.rows, levels, training.units, outcome, training.covariates
@@ -67,20 +68,20 @@ class Variables:
         cells = gather(self.storage, self.rows, np.minimum(chosen, self.n_features - 1))
         if self.outcome is not None and (is_outcome := chosen == self.n_features).any():
             outcome = self.outcome
-            column = outcome.codes[:, None] if isinstance(outcome, Classes) else outcome.targets
-            cells[:, is_outcome] = column
+            cells[:, is_outcome] = outcome.y[:, None] if outcome.levels else outcome.targets
         cells[:, self.levels[chosen] > MAX_LEVELS] = 0.0
         return cells
 
     @property
-    def survival(self) -> Survival | None:
-        return self.outcome if isinstance(self.outcome, Survival) else None
+    def risk_sets(self) -> RiskSets | None:
+        return None if self.outcome is None else self.outcome.risk_sets
 
     def ranked(self) -> Variables:
         """With ranks in place of each quantity."""
         from scipy.stats import rankdata
 
-        width = len(self) if self.outcome and self.outcome.kind == "continuous" else self.n_features
+        # An outcome that is fitted by least squares is one more quantity.
+        width = len(self) if self.outcome and self.outcome.squared_loss else self.n_features
         storage = np.empty((len(self.rows), width), np.float32)
         for chunk in column_chunks(*storage.shape):
             cells = self.values(chunk)

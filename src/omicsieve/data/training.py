@@ -15,8 +15,9 @@ from omicsieve.stats.columns import (
     ColumnSummary,
     centre_and_scale,
     constant_columns,
+    covariate_basis,
     gather,
-    orthonormal_basis,
+    regress_out,
     standardise,
     summarise,
     top_columns,
@@ -71,10 +72,7 @@ class Training:
 
     def columns(self, chosen: Ints) -> Floats:
         """A float64 copy of some features, less the part that the covariates explain."""
-        cells = gather(self.storage, self.rows, chosen)
-        if self.covariates is not None:
-            cells -= self.covariate_basis.T @ (self.covariate_basis @ cells)
-        return cells
+        return regress_out(gather(self.storage, self.rows, chosen), self.covariate_basis)
 
     def beside_covariates(self, chosen: Ints) -> Floats:
         """A float64 copy of the covariates and then some features, unadjusted: a model's inputs."""
@@ -99,9 +97,7 @@ class Training:
 
     @cached_property
     def covariate_basis(self) -> Floats:
-        if self.covariates is None:
-            return np.empty((0, self.n_samples))
-        return orthonormal_basis(self.covariates)
+        return covariate_basis(self.covariates, self.n_samples)
 
     @cached_property
     def residuals(self) -> Floats:
@@ -110,7 +106,7 @@ class Training:
 
     @cached_property
     def test(self) -> FeatureTest:
-        return self.outcome.test(self)
+        return self.outcome.test(self.storage, self.rows, self.covariates)
 
     def strongest(self, count: int) -> Ints:
         """The features with the best per-feature test. Constant ones come last."""

@@ -7,10 +7,9 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveFloat
 
-from omicsieve.data.outcomes import Classes, Outcome, Survival
+from omicsieve.data.outcomes import CLASSES, Outcome
 from omicsieve.learners.base import LEARNERS, Learner, Panel, Predictor
 from omicsieve.runtime.arrays import Floats, Ints
-from omicsieve.runtime.methods import CLASSES
 from omicsieve.solvers import newton
 from omicsieve.solvers.svm import solve_svm
 
@@ -136,11 +135,10 @@ class Discriminant(LinearLearner):
     penalty: PositiveFloat = 0.5
 
     def coefficients(self, panel: Panel, outcome: Outcome, widths: Ints) -> Floats:
-        assert isinstance(outcome, Classes)
         values, n, counts = panel.values[:, : widths[-1]], len(outcome), outcome.counts
-        members = outcome.codes == np.arange(len(counts))[:, None]
+        members = outcome.y == np.arange(len(counts))[:, None]
         means = members @ values / np.maximum(counts, 1)[:, None]
-        within = values - means[outcome.codes]
+        within = values - means[outcome.y]
         scatter = within.T @ within + np.diag(_penalties(panel, self.penalty * n)[: widths[-1]])
         # The leading rows of a Cholesky factor's inverse whiten every narrower panel too.
         whiten = np.linalg.inv(np.linalg.cholesky(scatter / n))
@@ -164,8 +162,8 @@ class Cox(LinearLearner):
     penalty: PositiveFloat = 0.5
 
     def coefficients(self, panel: Panel, outcome: Outcome, widths: Ints) -> Floats:
-        assert isinstance(outcome, Survival)
-        penalties = _penalties(panel, self.penalty * max(outcome.event.sum(), 1))
+        assert outcome.risk_sets is not None
+        penalties = _penalties(panel, self.penalty * max(outcome.risk_sets.event.sum(), 1))
         fitted = np.zeros((len(widths), 1, widths[-1] + 1))
         for position, width in enumerate(widths):
             weights = outcome.risk_sets.fit(panel.values[:, :width], penalties[:width])

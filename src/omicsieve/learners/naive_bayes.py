@@ -6,10 +6,9 @@ import numpy as np
 from pydantic import PositiveFloat
 from scipy.special import log_softmax
 
-from omicsieve.data.outcomes import Classes, Outcome
+from omicsieve.data.outcomes import CLASSES, Outcome
 from omicsieve.learners.base import LEARNERS, Learner, Panel, Predictor
 from omicsieve.runtime.arrays import Floats
-from omicsieve.runtime.methods import CLASSES
 
 
 @dataclass(frozen=True)
@@ -39,9 +38,8 @@ class NaiveBayes(Learner):
     smoothing: PositiveFloat = 0.1
 
     def fit(self, panel: Panel, outcome: Outcome) -> Gaussians:
-        assert isinstance(outcome, Classes)
         counts = np.maximum(outcome.counts, 0.5)
-        shares = (outcome.codes == np.arange(len(counts))[:, None]) / counts[:, None]
+        shares = (outcome.y == np.arange(len(counts))[:, None]) / counts[:, None]
         means = shares @ panel.values
-        variances = shares @ (panel.values - means[outcome.codes]) ** 2
+        variances = shares @ (panel.values - means[outcome.y]) ** 2
         return Gaussians(counts / len(outcome), means, variances + self.smoothing)

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from omicsieve.data.outcomes import Classes, Outcome
+from omicsieve.data.outcomes import CLASSES, Outcome
 from omicsieve.learners.base import LEARNERS, Learner, Panel, Predictor
 from omicsieve.learners.linear import Linear
 from omicsieve.runtime.arrays import Floats
-from omicsieve.runtime.methods import CLASSES
 
 STOPPING = {"tol": 1e-3, "max_iter": 10_000}
 
@@ -40,9 +39,9 @@ class NeuralNetwork(Learner):
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
         targets, centre, spread = outcome.targets, 0.0, 1.0
-        if not isinstance(outcome, Classes):
+        if outcome.squared_loss:
             centre, spread = targets.mean(), targets.std() or 1.0
-        fit = (MLPClassifier if isinstance(outcome, Classes) else MLPRegressor)(
+        fit = (MLPRegressor if outcome.squared_loss else MLPClassifier)(
             hidden_layer_sizes=(self.units,),
             activation="tanh",
             solver="lbfgs",

@@ -7,11 +7,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from omicsieve.data.outcomes import Classes, Outcome
+from omicsieve.data.outcomes import CLASSES, Outcome
 from omicsieve.learners.base import LEARNERS, AnyPredictor, Learner, Panel, Predictor
 from omicsieve.learners.linear import Linear
 from omicsieve.runtime.arrays import Floats, Ints
-from omicsieve.runtime.methods import CLASSES
 from omicsieve.solvers.crammer_singer import solve_crammer_singer
 from omicsieve.solvers.svm import solve_svm
 
@@ -115,13 +114,13 @@ class Svm(Learner):
         groups = panel.blocks if self.per_block else np.zeros_like(panel.blocks)
         kernel = Kernel(self.kernel, self.gamma, self.degree, groups)
         gram = kernel.between(values, values)
-        several = isinstance(outcome, Classes) and len(outcome.levels) > 2
-        if not isinstance(outcome, Classes):
+        several = len(outcome.levels) > 2
+        if outcome.squared_loss:
             intercepts, duals = self._regression(gram, outcome.targets[:, 0])
         elif several and self.multiclass == "crammer_singer":
             # A constant added to the kernel stands for the intercepts.
             classes = len(outcome.levels)
-            duals = solve_crammer_singer(gram + 1, outcome.codes, classes, self.c, _TOLERANCE)
+            duals = solve_crammer_singer(gram + 1, outcome.y, classes, self.c, _TOLERANCE)
             intercepts = duals.sum(axis=1)
         elif several and self.multiclass == "one_vs_one":
             first, second = np.triu_indices(len(outcome.levels), 1)

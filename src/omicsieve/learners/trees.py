@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat
 from scipy.special import softmax
 
-from omicsieve.data.outcomes import Classes, Outcome
+from omicsieve.data.outcomes import Outcome
 from omicsieve.learners.base import LEARNERS, Learner, Panel, Predictor
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.solvers.trees import grow, sum_leaves, to_bins, to_grid
@@ -149,7 +149,7 @@ class GradientBoosting(TreeLearner):
     penalty: NonNegativeFloat = 1.0
 
     def fit(self, panel: Panel, outcome: Outcome) -> Trees:
-        bins, grid, start = to_bins(panel.values), to_grid(panel.values), _start(outcome)
+        bins, grid, start = to_bins(panel.values), to_grid(panel.values), outcome.baseline_scores
         counts, fitted = np.ones((1, len(outcome)), np.int64), np.tile(start, (len(outcome), 1))
         rate = self.rate * (1 - 1 / len(start) if len(start) > 1 else 1)
         settings = self.depth, self.min_leaf, len(bins), self.penalty, 0
@@ -159,14 +159,6 @@ class GradientBoosting(TreeLearner):
                 trees.append(grow(bins, slope.reshape(-1, 1), curvature, counts, *settings))
                 fitted[:, k] += rate * sum_leaves(grid, *trees[-1])[:, 0]
         return _joined(start, trees, rate)
-
-
-def _start(outcome: Outcome) -> Floats:
-    """The best constant scores."""
-    if not isinstance(outcome, Classes):
-        return np.asarray(outcome.targets.mean(axis=0))
-    logs = np.log(np.maximum(outcome.counts, 0.5))
-    return np.diff(logs) if len(logs) == 2 else np.asarray(logs - logs.mean())
 
 
 def _derivatives(outcome: Outcome, fitted: Floats) -> list[tuple[Floats, Floats]]:

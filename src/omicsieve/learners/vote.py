@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from omicsieve.data.outcomes import Continuous, Outcome
+from omicsieve.data.outcomes import Outcome
 from omicsieve.learners.base import LEARNERS, AnyLearner, AnyPredictor, Learner, Panel, Predictor
 from omicsieve.learners.linear import Ridge
 from omicsieve.learners.trees import RandomForest
@@ -45,7 +45,7 @@ class Vote(Learner):
     def fit(self, panel: Panel, outcome: Outcome) -> WeightedSum:
         members = tuple(learner.fit(panel, outcome) for learner in self.learners)
         weights = np.full(len(members), 1 / len(members))
-        if isinstance(outcome, Continuous):
+        if outcome.squared_loss:
             return WeightedSum(np.zeros(1), weights, members)
         scores = np.array([member.scores(panel.values) for member in members])
         spreads = np.sqrt(scores.var(axis=1).mean(axis=1))

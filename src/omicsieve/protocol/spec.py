@@ -10,6 +10,7 @@ from typing import Literal, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from omicsieve.assays.base import Assay
+from omicsieve.data.outcomes import OUTCOMES
 from omicsieve.errors import InputError, option, suggestion
 from omicsieve.learners.base import LEARNERS, Learner
 from omicsieve.resampling.estimators import ESTIMATORS, Estimator
@@ -19,7 +20,6 @@ from omicsieve.steps.base import STEPS, Chain
 
 FORMAT_VERSION = 1
 
-OutcomeKind = Literal["binary", "multiclass", "continuous", "survival"]
 Integration = Literal["together", "vote", "stack"]
 
 
@@ -35,7 +35,7 @@ class Candidates(_Section):
     its handicap, in standard errors of a correlation (one over the root of the sample count).
     """
 
-    outcomes: tuple[OutcomeKind, ...] | None = None
+    outcomes: tuple[str, ...] | None = None
     steps: tuple[Spec, ...] = ("assay",)
     block_steps: dict[str, tuple[Spec, ...]] = {}
     selectors: tuple[Spec, ...] = Field(min_length=1)
@@ -45,6 +45,9 @@ class Candidates(_Section):
 
     @model_validator(mode="after")
     def _check_methods(self) -> Self:
+        for kind in self.outcomes or ():
+            if kind not in OUTCOMES:
+                raise ValueError(f"there is no outcome {kind!r}. {suggestion(kind, OUTCOMES)}")
         for name in self.handicaps:
             if not any(registry.has(name) for registry in (SELECTORS, LEARNERS, STEPS)):
                 raise ValueError(f"the handicap of {name!r} names no step, selector or learner")

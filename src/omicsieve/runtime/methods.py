@@ -12,8 +12,6 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from omicsieve.errors import InputError, suggestion
 from omicsieve.runtime.stored import first_problem
 
-CLASSES = ("binary", "multiclass")
-ALL_OUTCOMES = (*CLASSES, "continuous", "survival")
 MAX_COMBINATIONS = 10_000
 
 Spec = str | dict[str, Any]
@@ -27,7 +25,7 @@ class Method(BaseModel):
     name: ClassVar[str]
     title: ClassVar[str]  # a noun phrase for reports
     source: ClassVar[str] = ""  # the citation for methods.md
-    outcomes: ClassVar[tuple[str, ...]] = ALL_OUTCOMES
+    outcomes: ClassVar[tuple[str, ...]] = ()  # the kinds that it is limited to, if it is
 
     def spec(self) -> Spec:
         """The form that a protocol file uses."""
@@ -39,8 +37,12 @@ class Method(BaseModel):
         shown = ", ".join(f"{key} = {value}" for key, value in settings.items())
         return f"{self.title} ({shown})" if shown else self.title
 
+    @classmethod
+    def supports(cls, outcome_kind: str) -> bool:
+        return not cls.outcomes or outcome_kind in cls.outcomes
+
     def require(self, outcome_kind: str) -> None:
-        if outcome_kind not in self.outcomes:
+        if not self.supports(outcome_kind):
             raise InputError(
                 f"The method {self.name!r} does not support a {outcome_kind} outcome, only "
                 f"{' and '.join(self.outcomes)} ones. Choose another method."

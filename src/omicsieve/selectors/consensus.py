@@ -8,8 +8,8 @@ from pydantic import Field, field_validator
 
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Floats, Ints
-from omicsieve.runtime.methods import CLASSES
 from omicsieve.selectors.base import SELECTORS, Ranking, Selector
+from omicsieve.selectors.ranker import Ranker
 
 EIGHT_RANKERS = (
     "chi2", "info_gain", "sym_uncertainty", "gain_ratio", "oner", "relieff", "svm_one", "svm_rfe",
@@ -20,7 +20,7 @@ _SURELY_ALIKE = 0.85
 
 
 def default_methods(outcome_kind: str) -> tuple[str, ...]:
-    return EIGHT_RANKERS if outcome_kind in CLASSES else _FOR_ANY_OUTCOME
+    return EIGHT_RANKERS if Ranker.supports(outcome_kind) else _FOR_ANY_OUTCOME
 
 
 class Families(NamedTuple):

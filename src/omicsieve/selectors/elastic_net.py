@@ -41,7 +41,7 @@ class ElasticNet(Selector):
 
     def _path(self, training: Training, features: Floats, enough: int) -> Floats:
         residuals, outcome, n = training.residuals, training.outcome, training.n_samples
-        plain = outcome.kind not in ("binary", "survival") or training.covariates is not None
+        plain = outcome.squared_loss or residuals.shape[1] > 1 or training.covariates is not None
         squared = self.loss == "squared" or plain
         if squared:
             residuals = residuals / (np.sqrt(np.vdot(residuals, residuals) / n) or 1.0)

@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from omicsieve.data.outcomes import CLASSES
 from omicsieve.data.training import Training
-from omicsieve.runtime.methods import CLASSES
 from omicsieve.selectors.base import SELECTORS, Ranking, Selector
 from omicsieve.stats.columns import column_chunks, gather, orthonormal_basis
 from omicsieve.stats.ranks import replace_by_rank

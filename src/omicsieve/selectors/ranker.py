@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from omicsieve.data.outcomes import Classes
+from omicsieve.data.outcomes import CLASSES
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Array, Ints
-from omicsieve.runtime.methods import CLASSES
 from omicsieve.selectors.base import Selector
 from omicsieve.stats.columns import column_chunks
 from omicsieve.steps.encode import Encode
@@ -37,9 +36,8 @@ class Encoded(NamedTuple):
 def class_codes(training: Training) -> Ints:
     """The classes present, numbered alphabetically, so that --positive changes no tie."""
     outcome = training.outcome
-    assert isinstance(outcome, Classes)
     alphabetical = np.argsort(np.argsort(outcome.levels))
-    return np.unique(alphabetical[outcome.codes], return_inverse=True)[1]
+    return np.unique(alphabetical[outcome.y], return_inverse=True)[1]
 
 
 def _values(training: Training) -> Array:

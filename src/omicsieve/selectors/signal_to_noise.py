@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from omicsieve.data.outcomes import Classes
+from omicsieve.data.outcomes import CLASSES
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Array, Floats, Ints
-from omicsieve.runtime.methods import CLASSES
 from omicsieve.selectors.base import SELECTORS, Ranking, Selector
 from omicsieve.stats.columns import summarise
 
@@ -22,11 +21,10 @@ class SignalToNoise(Selector):
 
     def rank(self, training: Training, size: int) -> Ranking:
         outcome, values, rows = training.outcome, training.storage, training.rows
-        assert isinstance(outcome, Classes)
         if training.covariates is not None:
             values, rows = training.matrix, np.arange(len(rows))
         scores = np.zeros(training.n_features)
-        for members in outcome.codes == outcome.scored_classes[:, None]:
+        for members in outcome.targets.T > 0:
             if members.any() and not members.all():
                 mean, spread = _moments(values, rows[members])
                 other_mean, other_spread = _moments(values, rows[~members])

@@ -1,8 +1,8 @@
 """Ranking by a linear test of each feature on its own."""
 
-from omicsieve.data.outcomes import Outcome
+from omicsieve.data.outcomes import CLASSES, Outcome
 from omicsieve.data.training import Training
-from omicsieve.runtime.methods import CLASSES, Method
+from omicsieve.runtime.methods import Method
 from omicsieve.selectors.base import SELECTORS, Ranking, Selector
 from omicsieve.stats.columns import orthonormal_basis
 from omicsieve.stats.feature_tests import SMYTH, linear_f_test

@@ -163,3 +163,14 @@ def top_columns(scores: Floats, count: int) -> Ints:
         return np.empty(0, np.int64)
     contenders = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
+
+
+def covariate_basis(covariates: Floats | None, n_samples: int) -> Floats:
+    return np.empty((0, n_samples)) if covariates is None else orthonormal_basis(covariates)
+
+
+def regress_out(cells: Floats, basis: Floats) -> Floats:
+    """Removes, in place, the part of each column that the orthonormal rows of `basis` explain."""
+    if len(basis):
+        cells -= basis.T @ (basis @ cells)
+    return cells

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.data.outcomes import Classes, Outcome, Predictions
+from omicsieve.data.outcomes import Outcome, Predictions
 from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.protocol.matching import apply, covariate_names, match
 from omicsieve.protocol.model_file import ModelFile
@@ -181,11 +181,11 @@ def _lowered(measured: Performance, by: float, floor: float) -> Performance:
 def _delong(cohort: Cohort, predictions: Predictions) -> DeLong | None:
     """For two classes of independent samples."""
     outcome = cohort.outcome
-    if not isinstance(outcome, Classes) or len(outcome.levels) != 2 or outcome.counts.min() < 2:
+    if len(outcome.levels) != 2 or outcome.counts.min() < 2:
         return None
     if len(np.unique(cohort.units)) < len(cohort):
         return None
-    (auc,), ((variance,),) = delong(outcome.codes == 1, predictions.values.T)
+    (auc,), ((variance,),) = delong(outcome.y == 1, predictions.values.T)
     margin = Z * np.sqrt(variance)
     return DeLong(variance=variance, low=max(auc - margin, 0), high=min(auc + margin, 1))
 

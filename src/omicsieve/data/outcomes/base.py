@@ -1,33 +1,22 @@
 """The contract that every kind of outcome meets."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
+from omicsieve.data.outcomes.metrics import Metric
+from omicsieve.data.outcomes.predictions import Predictions
 from omicsieve.errors import InputError, option
-from omicsieve.runtime.arrays import Bools, Floats, Ints
+from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
 from omicsieve.runtime.stored import Stored
-from omicsieve.stats.columns import orthonormal_basis
+from omicsieve.solvers.cox import RiskSets
+from omicsieve.stats.columns import covariate_basis, orthonormal_basis
 from omicsieve.stats.feature_tests import SMYTH, FeatureTest, linear_f_test
 
-if TYPE_CHECKING:
-    from omicsieve.data.outcomes.metrics import Metric
-    from omicsieve.data.training import Training
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """`values` has one column (probability of the positive class, value or risk), or one for
-    each of several classes. `calls` number the predicted class or risk group."""
-
-    values: Floats
-    calls: Ints
-
-    def take(self, rows: Ints) -> Predictions:
-        return Predictions(self.values[rows], self.calls[rows])
+# Every kind of outcome by its name. A subclass that sets `kind` is entered here.
+OUTCOMES: dict[str, type[Outcome]] = {}
 
 
 class Link(Stored, ABC):
@@ -63,6 +52,18 @@ class Outcome(ABC):
     chance: ClassVar[float] = 0.5
     test_title: ClassVar[str]
     test_source: ClassVar[str] = SMYTH
+    # Whether its likelihood is least squares, so that a learner's scores are in its own units.
+    squared_loss: ClassVar[bool] = False
+    levels: tuple[str, ...] = ()  # the names of its classes, if it has any
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            OUTCOMES[cls.kind] = cls
+
+    @classmethod
+    @abstractmethod
+    def recognise(cls, columns: list[pd.Series], positive: Any) -> Outcome | None:
+        """The outcome in these named columns, or None if they hold another kind."""
 
     @property
     def subject(self) -> str:
@@ -84,6 +85,31 @@ class Outcome(ABC):
     @abstractmethod
     def targets(self) -> Floats:
         """What a least-squares method fits: one column, or one for each of several classes."""
+
+    @property
+    def y(self) -> Array:
+        """As scikit-learn takes it: class numbers, values, or columns of time and event."""
+        return np.asarray(self.table().to_numpy().squeeze())
+
+    @property
+    def counts(self) -> Ints:
+        """The number of samples in each of the `levels`."""
+        return np.zeros(0, np.int64)
+
+    @property
+    def risk_sets(self) -> RiskSets | None:
+        """For Cox models, if the outcome is a censored time."""
+        return None
+
+    @property
+    def baseline_scores(self) -> Floats:
+        """The constant scores that fit best: a model with an intercept only."""
+        return np.asarray(self.targets.mean(axis=0))
+
+    def is_copied_in(self, values: Array) -> Bools:
+        """For each column, whether it is the outcome itself, recoded or rescaled."""
+        observed = self.table().iloc[:, 0].to_numpy(np.float64)
+        return np.abs([np.corrcoef(observed, column)[0, 1] for column in values.T]) > 1 - 1e-9
 
     @abstractmethod
     def table(self) -> pd.DataFrame:
@@ -132,7 +158,7 @@ class Outcome(ABC):
         return ", ".join(f"{n} {band}" for band, n in counts.items()) if len(counts) <= 4 else ""
 
     def sides(self) -> list[Bools]:
-        """The sets of samples from which the main metric takes one each to compare, if it does."""
+        """If the main metric compares pairs, the sets of samples that a pair is drawn from."""
         return []
 
     def cross_validated(self, scores: Floats, folds: Ints) -> Floats:
@@ -178,13 +204,13 @@ class Outcome(ABC):
         basis = orthonormal_basis(covariates)
         return np.asarray(centred - basis.T @ (basis @ centred))
 
-    def test(self, training: Training) -> FeatureTest:
-        """Test each feature for what it adds to the covariates."""
-        contrasts = orthonormal_basis(training.residuals)
-        return linear_f_test(training.storage, training.rows, contrasts, training.covariate_basis)
+    def test(self, values: Array, rows: Ints, covariates: Floats | None) -> FeatureTest:
+        """Test each column of `values[rows]` for what it adds to the covariates."""
+        contrasts = orthonormal_basis(self.residuals(covariates))
+        return linear_f_test(values, rows, contrasts, covariate_basis(covariates, len(rows)))
 
     def derivatives(self, fitted: Floats) -> tuple[Floats, Floats]:
-        """The negated slope and the curvature of the likelihood's loss, for one-column targets."""
+        """The negative gradient and the Hessian's diagonal of the loss, for one-column targets."""
         return self.targets[:, 0] - fitted, np.ones(len(self))
 
 

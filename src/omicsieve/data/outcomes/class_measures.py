@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.outcomes.base import Predictions
 from omicsieve.data.outcomes.metrics import (
     FREE,
     SIGNED,
@@ -14,6 +13,7 @@ from omicsieve.data.outcomes.metrics import (
     PooledMetric,
     slope_metric,
 )
+from omicsieve.data.outcomes.predictions import Predictions
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.stats import classification as stats
 from omicsieve.stats.concordance import case_pairs

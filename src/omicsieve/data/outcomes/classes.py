@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from omicsieve.data.outcomes.base import Link, Outcome, Predictions
+from omicsieve.data.outcomes.base import Link, Outcome
 from omicsieve.data.outcomes.class_measures import class_curves, class_metrics
 from omicsieve.data.outcomes.metrics import Metric
+from omicsieve.data.outcomes.predictions import Predictions
 from omicsieve.errors import InputError, counted, listing, option, suggestion
-from omicsieve.runtime.arrays import Bools, Floats, Ints
+from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
 from omicsieve.stats.calibration import fit_softmax
 from omicsieve.stats.concordance import auc_of_each
 
@@ -36,6 +37,10 @@ class Classes(Outcome):
     metric = "auc"
     metric_title = "AUC"
 
+    @classmethod
+    def recognise(cls, columns: list[pd.Series], positive: Any) -> Classes | None:
+        return None if columns[1:] else as_classes(columns[0], positive, str(columns[0].name))
+
     def __len__(self) -> int:
         return len(self.codes)
 
@@ -45,6 +50,19 @@ class Classes(Outcome):
     @property
     def strata(self) -> Ints:
         return self.codes
+
+    @property
+    def y(self) -> Ints:
+        return self.codes
+
+    @property
+    def baseline_scores(self) -> Floats:
+        logs = np.log(np.maximum(self.counts, 0.5))
+        return np.diff(logs) if len(logs) == 2 else np.asarray(logs - logs.mean())
+
+    def is_copied_in(self, values: Array) -> Bools:
+        _, firsts, classes = np.unique(self.codes, return_index=True, return_inverse=True)
+        return np.asarray((values == values[firsts][classes]).all(axis=0))
 
     @property
     def counts(self) -> Ints:
@@ -137,6 +155,9 @@ class SeveralClasses(Classes):
             f"{'higher' if shift[code] > 0 else 'lower'} in {self.levels[code]}"
             for shift, code in zip(shifts.T, self.closest_targets(values), strict=True)
         ]
+
+
+CLASSES = (TwoClasses.kind, SeveralClasses.kind)
 
 
 def _per_class(scores: Floats) -> Floats:

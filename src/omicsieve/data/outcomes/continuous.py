@@ -1,16 +1,20 @@
 """A measured quantity."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.outcomes.base import Link, Outcome, Predictions, quantile_strata, thirds
+from omicsieve.data.outcomes.base import Link, Outcome, quantile_strata, thirds
 from omicsieve.data.outcomes.metrics import FREE, Metric, PooledMetric, slope_metric
+from omicsieve.data.outcomes.predictions import Predictions
 from omicsieve.errors import InputError, counted
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.stats.calibration import fit_line
+
+# A column of whole numbers with more distinct values than this is a quantity.
+_MOST_CLASS_CODES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,23 @@ class Continuous(Outcome):
     metric_title = "R²"
     chance = 0.0
     test_title = "moderated t test of the slope"
+    squared_loss = True
+
+    @classmethod
+    def recognise(cls, columns: list[pd.Series], positive: Any) -> Self | None:
+        column = columns[0]
+        if columns[1:] or isinstance(column.dtype, pd.CategoricalDtype):
+            return None
+        numbers = pd.to_numeric(np.asarray(column), errors="coerce").astype(np.float64)
+        distinct = len(set(numbers[~np.isnan(numbers)].tolist()))
+        if distinct <= (2 if (numbers > np.floor(numbers)).any() else _MOST_CLASS_CODES):
+            return None
+        if not np.isfinite(numbers).all():
+            raise InputError(
+                f"The outcome {column.name!r} holds numbers, but also "
+                f"{str(column[~np.isfinite(numbers)].iloc[0])!r}. Correct that cell, or empty it."
+            )
+        return cls(str(column.name), numbers)
 
     def take(self, rows: Ints) -> Self:
         return type(self)(self.name, self.values[rows])

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from omicsieve.data.outcomes.base import Predictions
+from omicsieve.data.outcomes.predictions import Predictions
 from omicsieve.runtime.arrays import Floats, Ints
 
 UNIT, SIGNED, FREE = (0.0, 1.0), (-1.0, 1.0), (-np.inf, np.inf)

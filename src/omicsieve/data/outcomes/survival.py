@@ -3,25 +3,23 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.outcomes.base import Link, Outcome, Predictions, quantile_strata
+from omicsieve.data.outcomes.base import Link, Outcome, quantile_strata
 from omicsieve.data.outcomes.classes import find_level, is_control, label_text
 from omicsieve.data.outcomes.metrics import FREE, Metric, PairMetric, PooledMetric
+from omicsieve.data.outcomes.predictions import Predictions
 from omicsieve.errors import InputError, counted, listing, option
-from omicsieve.runtime.arrays import Bools, Floats, Ints
+from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
 from omicsieve.solvers.cox import COX, RiskSets
 from omicsieve.stats.calibration import LEAST_SLOPE
-from omicsieve.stats.columns import column_chunks
+from omicsieve.stats.columns import column_chunks, covariate_basis, gather, regress_out
 from omicsieve.stats.concordance import concordance_of_each, survival_pairs
 from omicsieve.stats.feature_tests import FeatureTest
 from omicsieve.stats.survival import kaplan_meier, uncensored_share
-
-if TYPE_CHECKING:
-    from omicsieve.data.training import Training
 
 RISK_GROUPS = ("low risk", "high risk")
 # Under such a name, 1 marks the event in some files and its absence in others.
@@ -42,6 +40,16 @@ class Survival(Outcome):
     metric_title = "C index"
     test_title = "Cox score test"
     test_source = COX
+
+    @classmethod
+    def recognise(cls, columns: list[pd.Series], positive: Any) -> Survival | None:
+        if len(columns) != 2:
+            return None
+        time, event = columns
+        if time.nunique() <= 2 < event.nunique():
+            time, event = event, time
+        names = (str(time.name), str(event.name)) if time.name != event.name else ()
+        return as_survival(time, event, positive, *names)
 
     @property
     def subject(self) -> str:
@@ -66,7 +74,7 @@ class Survival(Outcome):
 
     @cached_property
     def targets(self) -> Floats:
-        """Martingale residuals: observed less expected events."""
+        """Martingale residuals: observed minus expected events."""
         return self.derivatives(np.zeros(len(self)))[0][:, None]
 
     def table(self) -> pd.DataFrame:
@@ -118,10 +126,12 @@ class Survival(Outcome):
             return np.zeros(len(self))
         return covariates @ self.risk_sets.fit(covariates, covariates.var(axis=0))
 
-    def test(self, training: Training) -> FeatureTest:
-        offset = self._covariate_risk(training.covariates)
-        chunks = column_chunks(training.n_samples, training.n_features, 1 << 16)
-        parts = [self.risk_sets.score_tests(training.columns(chunk), offset) for chunk in chunks]
+    def test(self, values: Array, rows: Ints, covariates: Floats | None) -> FeatureTest:
+        offset, basis = self._covariate_risk(covariates), covariate_basis(covariates, len(rows))
+        parts = [
+            self.risk_sets.score_tests(regress_out(gather(values, rows, chunk), basis), offset)
+            for chunk in column_chunks(len(rows), values.shape[1], 1 << 16)
+        ]
         score, variance = (np.concatenate(part) for part in zip(*parts, strict=True))
         statistic = np.divide(score**2, variance, out=np.zeros(len(score)), where=variance > 0)
         return FeatureTest(statistic, 1, np.inf)

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.data.outcomes import Classes, Predictions
+from omicsieve.data.outcomes import Outcome, Predictions
 from omicsieve.errors import InputError
 from omicsieve.protocol.search import Search
 from omicsieve.protocol.spec import Protocol
@@ -129,7 +129,6 @@ class EstimatorAnalysis(Trainable):
     estimator: Any
 
     def train(self, split: Split, seed: int) -> Trained:
-        from sklearn.utils import _safe_indexing as rows_of
         from sklearn.utils.validation import has_fit_parameter
 
         X, y, groups = self.given.X, self.given.y, self.given.groups
@@ -137,16 +136,16 @@ class EstimatorAnalysis(Trainable):
             estimator = seeded_clone(self.estimator, seed)
             takes_groups = has_fit_parameter(estimator, "groups")
             extra = {"groups": groups[split.train]} if groups is not None and takes_groups else {}
-            estimator.fit(rows_of(X, split.train), rows_of(y, split.train), **extra)
-            test = rows_of(X, split.test)
-            if isinstance(self.cohort.outcome, Classes):
+            estimator.fit(X.take(split.train, axis=0), y.take(split.train, axis=0), **extra)
+            test = X.take(split.test, axis=0)
+            if self.cohort.outcome.levels:
                 return _class_scores(estimator, test, np.asarray(y).ravel(), self.cohort.outcome)
             values = np.asarray(estimator.predict(test), np.float64).reshape(-1, 1)
         return Trained(values, np.zeros(len(values), np.int64), True, _panel_size(estimator))
 
 
-def _class_scores(estimator: Any, test: Any, labels: Array, outcome: Classes) -> Trained:
-    code_of = dict(zip(labels.tolist(), outcome.codes.tolist(), strict=True))
+def _class_scores(estimator: Any, test: Any, labels: Array, outcome: Outcome) -> Trained:
+    code_of = dict(zip(labels.tolist(), outcome.y.tolist(), strict=True))
     calls = np.array([code_of[label] for label in estimator.predict(test).tolist()])
     scores, on_scale = np.eye(len(outcome.levels))[calls], True
     for method in ("predict_proba", "decision_function"):
@@ -155,7 +154,8 @@ def _class_scores(estimator: Any, test: Any, labels: Array, outcome: Classes) ->
             columns = [code_of[label] for label in estimator.classes_.tolist()]
             scores[:, columns] = np.column_stack((-own, own)) if own.ndim == 1 else own
             break
-    return Trained(scores[:, outcome.scored_classes], calls, on_scale, _panel_size(estimator))
+    scores = scores[:, -outcome.targets.shape[1] :]  # Of two classes, the first has no column.
+    return Trained(scores, calls, on_scale, _panel_size(estimator))
 
 
 def _panel_size(estimator: Any) -> int | None:

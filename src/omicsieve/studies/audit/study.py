@@ -4,7 +4,6 @@ import numpy as np
 from pydantic import BaseModel
 
 from omicsieve.data.design import require_design
-from omicsieve.data.outcomes import Classes, Survival
 from omicsieve.errors import InputError, option
 from omicsieve.resampling.estimators import Split, bootstrap
 from omicsieve.runtime.arrays import Floats, Ints
@@ -137,15 +136,16 @@ def _out_of_bag(analysis: Trainable, seed: int) -> tuple[Ints, Floats, bool]:
     outcome = analysis.cohort.outcome
     split = Split(*bootstrap(analysis.cohort, np.random.default_rng(seed)), 0, 0)
     trained = analysis.train(split, seed)
-    if isinstance(outcome, Classes) and not trained.on_scale:
-        return split.test, 1.0 * (trained.calls[:, None] == outcome.scored_classes), False
+    if not trained.on_scale:
+        called = np.eye(len(outcome.levels))[trained.calls]
+        return split.test, called[:, -trained.values.shape[1] :], False
     return split.test, trained.values, True
 
 
 def _decomposition(analysis: Analysis, seed: int, workers: Workers) -> Decomposition | None:
     """None for a bare function, which gives no predictions, and for censored times."""
     outcome = analysis.cohort.outcome
-    if not isinstance(analysis, Trainable) or isinstance(outcome, Survival):
+    if not isinstance(analysis, Trainable) or outcome.risk_sets is not None:
         return None
     seeds = [spawn(seed, "bootstrap", number) for number in range(_BOOTSTRAPS)]
     draws = workers.map(_out_of_bag, analysis, seeds, "Bootstraps")
@@ -157,7 +157,7 @@ def _decomposition(analysis: Analysis, seed: int, workers: Workers) -> Decomposi
     error = float(np.nanmean((predicted - targets) ** 2, axis=0).mean())
     variance = min(float(np.nanvar(predicted, axis=0, ddof=1).mean()), error)
     of = "values"
-    if isinstance(outcome, Classes):
+    if outcome.levels:
         of = "probabilities" if all(on_scale for *_, on_scale in draws) else "classes"
     return Decomposition(of=of, error=error, bias=error - variance, variance=variance)
 
@@ -166,11 +166,11 @@ def _vc_bound(analysis: Analysis, panel_size: int | None, seed: int) -> VcBound 
     """For two classes and a linear rule. A bare function is granted a training error of 0."""
     cohort, error = analysis.cohort, 0.0
     outcome, everyone = cohort.outcome, np.arange(len(cohort))
-    if not isinstance(outcome, Classes) or len(outcome.levels) != 2:
+    if len(outcome.levels) != 2:
         return None
     if isinstance(analysis, Trainable):
         trained = analysis.train(Split(everyone, everyone, 0, 0), spawn(seed, "final"))
-        error = float(np.mean(trained.calls != outcome.codes))
+        error = float(np.mean(trained.calls != outcome.y))
         panel_size = trained.panel_size if panel_size is None else panel_size
     if panel_size is None:
         return None

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.outcomes import Classes
 from omicsieve.errors import InputError, listing, option
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.selectors.consensus import Consensus, families, mid_ranks
@@ -136,10 +135,4 @@ class WholeCohort:
 def _labels_in_disguise(views: Views, columns: Ints) -> Ints:
     """The features with one value for each class, or a straight line to a continuous outcome."""
     training = views.untouched
-    cells, outcome = training.storage[:, columns], training.outcome
-    if isinstance(outcome, Classes):
-        firsts = np.unique(outcome.codes, return_index=True, return_inverse=True)
-        return np.asarray(columns[(cells == cells[firsts[1]][firsts[2]]).all(axis=0)])
-    observed = outcome.table().iloc[:, 0].to_numpy(np.float64)
-    correlations = [np.corrcoef(observed, column)[0, 1] for column in cells.T]
-    return np.asarray(columns[np.abs(correlations) > 1 - 1e-9])
+    return np.asarray(columns[training.outcome.is_copied_in(training.storage[:, columns])])

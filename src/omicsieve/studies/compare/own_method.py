@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from omicsieve.data.outcomes import Classes, Outcome, Survival
 from omicsieve.data.training import Training
 from omicsieve.errors import InputError
-from omicsieve.runtime.arrays import Array, Floats
+from omicsieve.runtime.arrays import Floats
 from omicsieve.runtime.seeds import global_seed, seeded_clone, spawn
 from omicsieve.selectors.base import Ranking
 from omicsieve.selectors.ranker import encoded
@@ -36,7 +35,7 @@ class OwnMethod:
 
     def rank(self, training: Training, size: int) -> Ranking:
         values, owners = training.shared(encoded)
-        arguments = np.array(values, np.float64), _target(training.outcome)
+        arguments = np.array(values, np.float64), training.outcome.y.copy()
         with global_seed(spawn(training.seed, "own method")):
             if hasattr(self.scorer, "fit"):
                 given = _fitted_scores(seeded_clone(self.scorer, training.seed).fit(*arguments))
@@ -55,14 +54,6 @@ class OwnMethod:
         if given.dtype.kind == "b":
             size = min(size, int(np.count_nonzero(scores)))
         return Ranking.by_score(scores, training, size)
-
-
-def _target(outcome: Outcome) -> Array:
-    if isinstance(outcome, Classes):
-        return outcome.codes.copy()
-    if isinstance(outcome, Survival):
-        return np.column_stack((outcome.time, outcome.event))
-    return outcome.targets[:, 0].copy()
 
 
 def _fitted_scores(fitted: Any) -> Any:

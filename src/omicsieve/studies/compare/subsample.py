@@ -8,7 +8,6 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.learners.base import Learner
 from omicsieve.learners.linear import Cox, LinearSvm, Ridge
 from omicsieve.runtime.arrays import Floats, Ints
-from omicsieve.runtime.methods import CLASSES
 from omicsieve.runtime.seeds import spawn
 from omicsieve.selectors.base import Ranking
 from omicsieve.selectors.consensus import mid_ranks
@@ -33,7 +32,7 @@ class Job:
     @property
     def learner(self) -> Learner:
         kind = self.cohort.outcome.kind
-        return LinearSvm() if kind in CLASSES else Cox() if kind == "survival" else Ridge()
+        return next(learner() for learner in (LinearSvm, Cox, Ridge) if learner.supports(kind))
 
     def ties_are_arbitrary(self, label: str) -> bool:
         """Other selectors put the features that they leave unscored in an order of merit."""
