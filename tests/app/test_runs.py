@@ -102,3 +102,16 @@ def test_a_killed_page_leaves_no_run_behind_and_a_newer_run_keeps_its_files(site
         assert workspace.runs.next_number() == 100
     finally:
         workspace.close()
+
+
+def test_deleting_a_run_keeps_what_the_user_changed_or_added(site):
+    site.upload("data", {"a.csv": csv(table())})
+    site.choose(outcome="class", study="causal")
+    run = site.finish(site.start())
+    folder = site.workspace.runs.folder(run.number)
+    mine = {folder / name for name in ("notes.txt", "result/edges.csv", "result/figures/a.png")}
+    for path in mine:
+        path.write_text("mine")
+    site.http.post(f"/runs/{run.number}/delete")
+    assert {path for path in folder.rglob("*") if path.is_file()} == {*mine, folder / "run.json"}
+    assert "still holds files" in site.http.get("/runs").text

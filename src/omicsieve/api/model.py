@@ -13,12 +13,13 @@ from omicsieve.protocol.matching import apply, input_ids, match
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.readers.assemble import read_cohort
 from omicsieve.readers.options import ReadOptions
+from omicsieve.runtime.inputs import FileId, file_ids
 from omicsieve.runtime.progress import note
 
 
 class SignatureModel:
-    def __init__(self, stored: ModelFile) -> None:
-        self.stored = stored
+    def __init__(self, stored: ModelFile, source: frozenset[FileId] = frozenset()) -> None:
+        self.stored, self.source = stored, source
 
     def __repr__(self) -> str:
         return (
@@ -30,7 +31,14 @@ class SignatureModel:
         return self.stored.signature
 
     def save(self, path: str | Path) -> None:
-        self.stored.write(path)
+        """Write a model file. It may replace an unedited model, and no other file."""
+        target = Path(path).expanduser().resolve()
+        if target.exists() and not _is_replaceable(target):
+            raise InputError(
+                f"{path} exists and is not a model as omicsieve wrote it, so it is not replaced. "
+                "Name another file."
+            )
+        self.stored.write(target)
 
     def read(self, *data: Any, **options: Any) -> Cohort:
         """Like `omicsieve.read`, but the model's features show which way a table lies."""
@@ -71,6 +79,14 @@ class SignatureModel:
         return table
 
 
+def _is_replaceable(path: Path) -> bool:
+    """Whether it is an empty file, or a model whose checksum holds."""
+    try:
+        return path.is_file() and (path.stat().st_size == 0 or bool(ModelFile.read(path)))
+    except InputError:
+        return False
+
+
 def _are_numbers(items: list[Any]) -> bool:
     """A list of one sample's values, or of samples, and not one of paths."""
     return bool(items) and not isinstance(items[0], str | PathLike)
@@ -85,6 +101,5 @@ def load_model(path: str | Path | SignatureModel) -> SignatureModel:
             f"A {type(path).__name__} is no model. Give a model.json, a result's `model`, or a "
             "fitted estimator's `model_`."
         )
-    return SignatureModel(
-        ModelFile.read(Path(path) / "model.json" if Path(path).is_dir() else path)
-    )
+    file = Path(path) / "model.json" if Path(path).is_dir() else Path(path)
+    return SignatureModel(ModelFile.read(file), frozenset(file_ids([file])))

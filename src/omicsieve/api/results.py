@@ -11,7 +11,8 @@ import pandas as pd
 
 from omicsieve.document.page import Figure, Page
 from omicsieve.report.render import summary_html, write_report
-from omicsieve.runtime.output import staging
+from omicsieve.runtime.inputs import FileId
+from omicsieve.runtime.result_folder import staging
 from omicsieve.runtime.spreadsheet import write_csv
 from omicsieve.runtime.stored import read_versioned, readable_json
 from omicsieve.studies.summary import FORMAT_VERSION, Summary
@@ -21,6 +22,8 @@ MAX_BYTES = 256 << 20
 
 class Result(ABC):
     """The keys of result.json are attributes, and `tables` holds each CSV file by its stem."""
+
+    _inputs: frozenset[FileId] = frozenset()  # files that `save` must not replace
 
     def __init__(self, summary: Summary, tables: dict[str, pd.DataFrame]) -> None:
         self.summary, self.tables = summary, tables
@@ -55,8 +58,11 @@ class Result(ABC):
         return self._page.figures
 
     def save(self, out: str | Path, overwrite: bool = False) -> None:
-        """Write the folder that the command line writes."""
-        with staging(out, overwrite) as folder:
+        """Write the folder that the command line writes.
+
+        `overwrite` replaces an earlier result, but no file that you changed, added or analysed.
+        """
+        with staging(out, overwrite, inputs=self._inputs) as folder:
             self.write(folder)
 
     def write(self, folder: Path, jobs: int | None = None) -> None:

@@ -18,9 +18,10 @@ Given = SignatureModel | str | Path
 class ValidateResult(Result):
     """Beside the keys of result.json: `predictions`."""
 
-    def __init__(self, validation: study.Validation) -> None:
+    def __init__(self, validation: study.Validation, models: Iterable[SignatureModel]) -> None:
         super().__init__(validation.summary, {"predictions": validation.predictions})
         self._validation = validation
+        self._inputs = frozenset(file for model in models for file in model.source)
 
     def page(self) -> Page:
         return validation_page(self._validation)
@@ -48,7 +49,9 @@ def validate(
         }
     if not model:
         raise InputError("Give at least one model to validate.")
-    stored = {name: load_model(one).stored for name, one in model.items()}
+    loaded = {name: load_model(one) for name, one in model.items()}
+    stored = {name: one.stored for name, one in loaded.items()}
     return ValidateResult(
-        study.validate(stored, cohort, standardise, checked_prevalence(prevalence), seed)
+        study.validate(stored, cohort, standardise, checked_prevalence(prevalence), seed),
+        loaded.values(),
     )

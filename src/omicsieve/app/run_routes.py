@@ -47,7 +47,12 @@ def _file(space: Space, run: TheRun, name: str) -> Path:
 def listing(space: Space) -> HTMLResponse:
     runs = space.runs
     return render(
-        "runs.html", page="runs", runs=runs.all()[::-1], unreadable=runs.unreadable, root=space.root
+        "runs.html",
+        page="runs",
+        runs=runs.all()[::-1],
+        unreadable=runs.unreadable,
+        left_over=runs.left_over(),
+        root=space.root,
     )
 
 

@@ -10,6 +10,7 @@ from omicsieve.app.uploads import Uploads
 from omicsieve.errors import InputError
 from omicsieve.runtime.output import living_owner, mark_owner
 from omicsieve.runtime.progress import PROGRESS_FILE
+from omicsieve.runtime.result_folder import staging
 
 PREDICTIONS = "predictions.csv"
 
@@ -80,11 +81,14 @@ class Runner:
         with self._lock:
             if self._current != (run, process):
                 return
-            self._current = None
+            self._current, failure = None, self._failure(run, code)
             if code == 0 and run.choices.study == "predict":
-                (folder / "result").mkdir()
-                (folder / "stdout.txt").replace(folder / "result" / PREDICTIONS)
-            self._settle(run, "failed", self._failure(run, code))
+                try:
+                    with staging(folder / "result", names=[PREDICTIONS]) as stage:
+                        (folder / "stdout.txt").replace(stage / PREDICTIONS)
+                except InputError as error:
+                    failure = str(error)
+            self._settle(run, "failed", failure)
             self._start_next()
 
     def _settle(self, run: Run, otherwise: State, message: str = "") -> None:

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import shutil
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -12,11 +11,14 @@ from pydantic import BaseModel
 from omicsieve.app.choices import Choices
 from omicsieve.app.identity import Identity
 from omicsieve.errors import InputError
+from omicsieve.runtime.manifest import remove_result
 from omicsieve.runtime.output import replacing
+from omicsieve.runtime.result_folder import discard_unfinished
 from omicsieve.runtime.stored import read_versioned
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 64 << 20
+_WORKING_FILES = ("log.txt", "stdout.txt", "progress.jsonl", "process")
 
 State = Literal["waiting", "running", "done", "failed", "cancelled", "interrupted", "deleted"]
 
@@ -105,16 +107,22 @@ class Runs:
         """A result that was seen still counts as a try, so its digests stay."""
         identity = run.identity if run.state == "done" else None
         self.save(Run(number=run.number, created=run.created, state="deleted", identity=identity))
-        for path in self.folder(run.number).iterdir():
-            if path.is_dir():
-                shutil.rmtree(path)
-            elif path.name != "run.json":
-                path.unlink()
+        folder = self.folder(run.number)
+        remove_result(folder / "result")
+        discard_unfinished(folder / "result")
+        for name in _WORKING_FILES:
+            (folder / name).unlink(missing_ok=True)
+
+    def left_over(self) -> list[Path]:
+        """The folders of deleted runs that still hold files which may be the user's."""
+        deleted = (run for run in list(self._runs.values()) if run.state == "deleted")
+        folders = (self.folder(run.number) for run in deleted)
+        return [one for one in folders if any(path.name != "run.json" for path in one.glob("*"))]
 
     def result_files(self, run: Run) -> dict[str, Path]:
         result = self.folder(run.number) / "result"
-        files = sorted(path for path in result.rglob("*") if path.is_file())
-        return {path.relative_to(result).as_posix(): path for path in files}
+        named = {path.relative_to(result).as_posix(): path for path in sorted(result.rglob("*"))}
+        return {name: path for name, path in named.items() if path.is_file() and name[0] != "."}
 
     def log(self, run: Run) -> str:
         path = self.folder(run.number) / "log.txt"

@@ -176,9 +176,9 @@ class Uploads:
         return path.relative_to(self._root).as_posix()
 
     def keep_only(self, wanted: Iterable[str]) -> None:
-        kept = {*wanted, self._arrivals.name}
+        kept = set(wanted)
         for folder in self._folder.iterdir():
-            if folder.name not in kept:
+            if folder.name not in kept and re.fullmatch("[0-9a-f]{12}", folder.name):
                 shutil.rmtree(folder, ignore_errors=True)
 
     def with_labels(self, message: str) -> str:

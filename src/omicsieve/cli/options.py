@@ -1,8 +1,9 @@
 """The options that commands share, and how a command takes them as one argument."""
 
 import inspect
+import os
 from annotationlib import Format
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import wraps
 from pathlib import Path
@@ -11,8 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from omicsieve import __version__
-from omicsieve.runtime.output import staging
+from omicsieve.runtime.inputs import forget_inputs, remember_inputs
 from omicsieve.runtime.progress import note
+from omicsieve.runtime.result_folder import staging
+from omicsieve.runtime.result_names import result_names
 
 if TYPE_CHECKING:
     from omicsieve.api.results import Result
@@ -107,9 +110,9 @@ class Running:
     jobs: Annotated[int | None, _running(help="Cores to use; all by default.")] = None
     scheduler: Annotated[str | None, _running(metavar="ADDRESS", help="A Dask scheduler.")] = None
 
-    def run(self, study: Callable[..., Result]) -> None:
+    def run(self, kind: str, study: Callable[..., Result]) -> None:
         """Call `study(seed=, jobs=, scheduler=, checkpoints=)`, save its result and say so."""
-        with staging(self.out, self.overwrite) as folder:
+        with staging(self.out, self.overwrite, names=result_names(kind), rescue=True) as folder:
             result = study(
                 seed=self.seed, jobs=self.jobs, scheduler=self.scheduler, checkpoints=folder.parent
             )
@@ -130,6 +133,16 @@ UnneededSeed = Annotated[int, typer.Option(hidden=True)]
 UnneededOverwrite = Annotated[bool, typer.Option("--overwrite", hidden=True)]
 
 
+def _named_files(given: dict[str, Any]) -> Iterator[Path]:
+    """Whatever a command's arguments may name, as `path`, `name=path` or a result's folder."""
+    for option, value in given.items():
+        for item in value if isinstance(value, list | tuple) else [value]:
+            if isinstance(item, str | Path) and option not in ("out", "to"):
+                for text in filter(None, (str(item), str(item).partition("=")[2])):
+                    path = Path(os.path.expanduser(text))
+                    yield from (path, path / "model.json")
+
+
 def command(function: Callable[..., None]) -> Callable[..., None]:
     """Register a command. A parameter annotated with a dataclass becomes that class's options."""
     parameters: list[inspect.Parameter] = []
@@ -143,6 +156,8 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(function)
     def unbundled(**given: Any) -> None:
+        forget_inputs()
+        remember_inputs(*_named_files(given))
         for name, bundle in bundles.items():
             given[name] = bundle(**{key: given.pop(key) for key in bundle.__dataclass_fields__})
         function(**given)

@@ -8,6 +8,7 @@ import tomli_w
 
 from omicsieve.errors import InputError, suggestion
 from omicsieve.protocol.spec import FORMAT_VERSION, Protocol
+from omicsieve.runtime.inputs import reading_input
 from omicsieve.runtime.stored import parse_toml, read_versioned
 
 SHIPPED = Path(__file__).with_name("shipped")
@@ -29,6 +30,7 @@ def load_protocol(protocol: str | Path | Protocol) -> Protocol:
             f"{str(protocol)!r} is neither a protocol file nor a shipped protocol. "
             + suggestion(str(protocol), shipped_names())
         )
+    reading_input(Path(protocol))
     return _read(Path(protocol))
 
 

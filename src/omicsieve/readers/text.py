@@ -15,6 +15,7 @@ import numpy as np
 from omicsieve.errors import InputError
 from omicsieve.readers import limits
 from omicsieve.runtime.decoding import decodings
+from omicsieve.runtime.inputs import reading_input
 
 COMPRESSED_SUFFIXES = (".gz", ".bgz", ".bz2", ".xz")
 
@@ -30,6 +31,7 @@ _KEPT_BYTES = 64 << 20
 
 @contextmanager
 def explained_read_errors(path: Path) -> Iterator[None]:
+    reading_input(path)
     try:
         yield
     except UnicodeError:

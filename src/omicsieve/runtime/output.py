@@ -1,78 +1,12 @@
-"""Writes results so that a folder or file appears whole, or not at all."""
+"""Writes a file whole or not at all, and marks a folder as in use by a process."""
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from omicsieve.errors import InputError, option
-
-_STAGE_MARK = ".omicsieve"
-
-
-@contextmanager
-def staging(out: str | Path, overwrite: bool = False) -> Iterator[Path]:
-    """Yield an empty folder inside `OUT.partial`, and rename it to `OUT` on success.
-
-    Journals go beside the yielded folder. They alone outlive a failure, for the rerun.
-    """
-    out = Path(out).resolve()
-    _check_replaceable(out, overwrite)
-    partial = out.with_name(f"{out.name}.partial")
-    if partial.exists() and not (partial / _STAGE_MARK).exists():
-        raise InputError(
-            f"{partial} is in the way and is not ours. Move it, or change {option('out')}.",
-            about="out",
-        )
-    stage, replaced = partial / "result", partial / "replaced"
-    with explained_write_errors(out):
-        partial.mkdir(parents=True, exist_ok=True)
-        _claim(partial / _STAGE_MARK, out)
-        try:
-            shutil.rmtree(stage, ignore_errors=True)
-            stage.mkdir()
-            yield stage
-            _check_replaceable(out, overwrite)
-            if out.exists():
-                shutil.rmtree(replaced, ignore_errors=True)
-                out.rename(replaced)
-            stage.rename(out)
-        except BaseException:
-            if replaced.exists() and not out.exists():
-                replaced.rename(out)
-            (partial / _STAGE_MARK).write_text("")
-            shutil.rmtree(stage if any(partial.glob("*.journal")) else partial, ignore_errors=True)
-            raise
-        shutil.rmtree(partial)
-
-
-def _check_replaceable(out: Path, overwrite: bool) -> None:
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return
-    if not overwrite:
-        raise InputError(
-            f"{out} exists. Name another {option('out')}, or add {option('overwrite')} to replace "
-            "it.",
-            about="out",
-        )
-    if not (out / "result.json").is_file():
-        raise InputError(
-            f"{out} is not an omicsieve result (it has no result.json), so {option('overwrite')} "
-            f"will not delete it. Name another {option('out')}.",
-            about="overwrite",
-        )
-
-
-def _claim(mark: Path, out: Path) -> None:
-    """Refuse to share the staging folder with a run that is still alive."""
-    if pid := living_owner(mark):
-        raise InputError(
-            f"Process {pid} is writing {out}. Wait for it, or name another {option('out')}.",
-            about="out",
-        )
-    mark_owner(mark, os.getpid())
 
 
 def mark_owner(mark: Path, pid: int) -> None:

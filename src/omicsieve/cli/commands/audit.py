@@ -34,6 +34,7 @@ def audit(
         )
     audited = FileFunction.load(analysis) if analysis else omicsieve.load_protocol(protocol)
     running.run(
+        "audit",
         lambda **how: omicsieve.audit(
             audited,
             reading.read(data),
@@ -41,5 +42,5 @@ def audit(
             chance=chance,
             panel_size=panel_size,
             **how,
-        )
+        ),
     )

@@ -15,4 +15,4 @@ def benchmark(
     running: Running,
 ) -> None:
     """Compare protocols, or their components, over several cohorts on the same splits."""
-    running.run(lambda **how: omicsieve.benchmark(suite, **how))
+    running.run("benchmark", lambda **how: omicsieve.benchmark(suite, **how))

@@ -84,4 +84,4 @@ def causal(
             note(line)
         return result
 
-    running.run(study)
+    running.run("causal", study)

@@ -41,4 +41,4 @@ def compare(
             **how,
         )
 
-    running.run(study)
+    running.run("compare", study)

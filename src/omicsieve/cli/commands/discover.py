@@ -49,13 +49,14 @@ def discover(
         prevalence=prevalence,
     )
     running.run(
+        "discover",
         lambda **how: omicsieve.discover(
             reading.read(data),
             chosen,
             ontology=gene_ontology.load(),
             runs_on_cohort=runs_on_cohort,
             **how,
-        )
+        ),
     )
 
 
@@ -75,7 +76,8 @@ def demo(
 ) -> None:
     """Run discover on a bundled, real leukaemia cohort."""
     Running(out, overwrite, seed, jobs, scheduler).run(
+        "discover",
         lambda **how: omicsieve.discover(
             told(omicsieve.demo_cohort()), protocol, permutations=permutations, **how
-        )
+        ),
     )

@@ -18,7 +18,8 @@ def plan(
 ) -> None:
     """From pilot data, say what more samples would bring and how many a validation needs."""
     running.run(
+        "plan",
         lambda **how: omicsieve.plan(
             reading.read(data), protocol, interval_width=interval_width, **how
-        )
+        ),
     )

@@ -41,4 +41,4 @@ def validate(
         )
         return result
 
-    running.run(study)
+    running.run("validate", study)
