@@ -27,7 +27,11 @@ def study(discovered, tmp_path, monkeypatch):
     shutil.copytree(discovered[1], tmp_path / "res")
     monkeypatch.chdir(tmp_path)
     table, y = simulate(seed=5)
-    return [*write_study(tmp_path, table.add_prefix("new", axis=0), y.add_prefix("new")), "--jobs", 1]
+    return [
+        *write_study(tmp_path, table.add_prefix("new", axis=0), y.add_prefix("new")),
+        "--jobs",
+        1,
+    ]
 
 
 def test_another_tools_result_is_refused_before_the_data_is_read(cli, write, tmp_path):

@@ -41,7 +41,7 @@ def refused(out, match, **how):
     for overwrite in (False, True):
         with pytest.raises(InputError, match=match) as raised:
             write(out, "new", overwrite, during=lambda: pytest.fail("the work began"), **how)
-        assert "--overwrite" not in str(raised.value)
+        assert "`overwrite`" not in str(raised.value)
     assert content(out.parent) == before
 
 
@@ -55,7 +55,7 @@ def test_a_result_is_replaced_only_on_request_and_added_files_stay(out):
     mine = {"notes.txt": "mine", "figures/poster.svg": "mine", "drafts/a/b.txt": "mine"}
     for name in mine:
         put(out / name)
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="`overwrite`"):
         write(out, "new")
     write(out, "new", True, ["result.json"])
     assert content(out) == mine | {"result.json": "new"}

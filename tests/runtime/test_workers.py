@@ -41,7 +41,7 @@ def test_one_core_two_cores_threads_and_dask_agree(study, client, monkeypatch):
     expected = figures(study, jobs=1)
     assert figures(study, jobs=2) == expected
     assert figures(study, scheduler=client.scheduler.address) == expected
-    monkeypatch.setattr(workers, "_CAN_FORK", False)
+    monkeypatch.setattr(workers, "_USES_PROCESSES", False)
     assert figures(study, jobs=2) == expected
     assert figures(study, jobs=1, seed=1) != expected
 

@@ -79,5 +79,6 @@ def discover(
         prevalence=prevalence,
     )
     workers = Workers(jobs, scheduler, checkpoints)
+    workers.start()
     terms = load_ontology(ontology, go_annotations, go=go)
     return DiscoverResult(study.discover(cohort, chosen, seed, workers, terms, runs_on_cohort))

@@ -28,9 +28,9 @@ def start(
 
 
 def kill(pid: int) -> None:
-    """With its workers. A run needs no warning: its journal is made to survive a kill."""
+    """Its workers end with it. A run needs no warning: its journal is made to survive a kill."""
     with suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":  # Workers are threads there.
+        if sys.platform == "win32":
             os.kill(pid, signal.SIGTERM)
         else:
             os.killpg(pid, signal.SIGKILL)

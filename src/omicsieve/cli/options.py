@@ -110,8 +110,15 @@ class Running:
     jobs: Annotated[int | None, _running(help="Cores to use; all by default.")] = None
     scheduler: Annotated[str | None, _running(metavar="ADDRESS", help="A Dask scheduler.")] = None
 
+    def start_workers(self, kind: str) -> None:
+        """Their imports then run beside this process's own."""
+        from omicsieve.runtime.workers import Workers
+
+        Workers(self.jobs, self.scheduler).start(f"omicsieve.api.{kind}")
+
     def run(self, kind: str, study: Callable[..., Result]) -> None:
         """Call `study(seed=, jobs=, scheduler=, checkpoints=)`, save its result and say so."""
+        self.start_workers(kind)
         with staging(self.out, self.overwrite, names=result_names(kind), rescue=True) as folder:
             result = study(
                 seed=self.seed, jobs=self.jobs, scheduler=self.scheduler, checkpoints=folder.parent
@@ -160,6 +167,8 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         remember_inputs(*_named_files(given))
         for name, bundle in bundles.items():
             given[name] = bundle(**{key: given.pop(key) for key in bundle.__dataclass_fields__})
+        if isinstance(running := given.get("running"), Running):
+            running.start_workers(function.__name__)
         function(**given)
 
     named = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]

@@ -7,6 +7,7 @@ import math
 import warnings
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -19,11 +20,12 @@ from omicsieve.runtime.workers import Workers
 
 
 def write_report(page: Page, folder: Path, jobs: int | None = None) -> None:
-    import matplotlib.backends.backend_pdf
-    import matplotlib.backends.backend_svg  # noqa: F401  (once here, and not in each worker)
+    import matplotlib
 
     figures = list(page.figures.values())
-    drawn = Workers(jobs, forked_only=True).map(_draw, figures, range(len(figures)), "Figures")
+    # A worker does not have the settings that the user made in this process.
+    settings = {key: matplotlib.rcParams[key] for key in matplotlib.rcParams if key != "backend"}
+    drawn = Workers(jobs, processes_only=True).map(_draw, settings, figures, "Figures")
     (folder / "figures").mkdir()
     images = {}
     for figure, files in zip(figures, drawn, strict=True):
@@ -41,14 +43,14 @@ def summary_html(page: Page) -> str:
     return _templates().get_template("summary.html").render(page=page)
 
 
-def _draw(figures: list[Figure], number: int) -> dict[str, bytes]:
+def _draw(settings: Any, figure: Figure) -> dict[str, bytes]:
     import matplotlib.figure
 
     files = {}
-    with styled(), warnings.catch_warnings():
+    with matplotlib.rc_context(settings), styled(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        canvas = matplotlib.figure.Figure(figures[number].size, layout="constrained")
-        key = figures[number](canvas.add_subplot()).get_legend()
+        canvas = matplotlib.figure.Figure(figure.size, layout="constrained")
+        key = figure(canvas.add_subplot()).get_legend()
         if key is not None and len(key.get_texts()) > 3:
             # A long legend adds to the figure, and takes nothing from the axes.
             inches = key.get_window_extent().height / canvas.dpi

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from omicsieve.errors import InputError, option
+from omicsieve.errors import InputError
 
 
 def mark_owner(mark: Path, pid: int) -> None:

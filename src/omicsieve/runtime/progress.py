@@ -45,7 +45,6 @@ def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
 
     console = Console(file=None if "ipykernel" in sys.modules else sys.stderr)
     live = console.is_terminal or console.is_jupyter
-    # No refresh thread: workers are forked while the bar is open.
     bar = Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),

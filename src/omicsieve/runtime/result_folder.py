@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from omicsieve.errors import InputError, listing
+from omicsieve.errors import InputError, listing, option
 from omicsieve.runtime.inputs import FileId, checking_inputs, file_ids, is_input
 from omicsieve.runtime.manifest import (
     MANIFEST,
@@ -60,7 +60,9 @@ def staging(
                 free = (partial.with_name(f"{target.folder.name}-new-{n}") for n in count(1))
                 kept = stage.rename(next(path for path in free if not os.path.lexists(path)))
                 _remove_journals(partial)
-                raise InputError(f"The finished result is in {kept}, because: {error}") from None
+                raise InputError(
+                    f"The finished result is in {kept}, because: {error}", about="out"
+                ) from None
             _remove_journals(partial)
 
 
@@ -75,14 +77,19 @@ class _Target:
         if not os.path.lexists(self.folder):
             return []
         if not self.folder.is_dir():
-            raise InputError(f"{self.folder} exists, and is not a folder. Name another --out.")
+            raise InputError(
+                f"{self.folder} exists, and is not a folder. Name another {option('out')}.",
+                about="out",
+            )
         earlier = sorted(name for name, _ in unchanged(self.folder))
         self.refuse_inputs(earlier)
         self._refuse_clashes(names, earlier)
         if earlier and not self.overwrite:
             raise InputError(
-                f"{self.folder} exists, and holds an earlier result. Name another --out, or add "
-                f"--overwrite to replace that result{' and its model' * ('model.json' in earlier)}."
+                f"{self.folder} exists, and holds an earlier result. Name another {option('out')}, "
+                f"or add {option('overwrite')} to replace that result"
+                f"{' and its model' * ('model.json' in earlier)}.",
+                about="out",
             )
         for inner in {Path(name).parent for name in (*names, *earlier)}:
             if (self.folder / inner).is_dir():
@@ -95,7 +102,8 @@ class _Target:
             if is_input(path) or self.inputs & file_ids([path]):
                 raise InputError(
                     f"{path} is an input of this run, so the result that it belongs to is not "
-                    "replaced. Name another --out."
+                    f"replaced. Name another {option('out')}.",
+                    about="out",
                 )
 
     def _refuse_clashes(self, names: Sequence[str], earlier: Sequence[str]) -> None:
@@ -119,7 +127,9 @@ class _Target:
         )
         raise InputError(
             f"{self.folder} has files that {cause}, under names that this run needs: "
-            f"{listing(clashes)}. They are never replaced. Name another --out, or move them."
+            f"{listing(clashes)}. They are never replaced. Move them, or name another "
+            f"{option('out')}.",
+            about="out",
         )
 
     def take(self, stage: Path) -> None:
@@ -154,10 +164,16 @@ def _working_folder(out: Path) -> Iterator[Path]:
     if os.path.lexists(partial) and not (
         partial.is_dir() and (mark.is_file() or not any(partial.iterdir()))
     ):
-        raise InputError(f"{partial} is in the way and is not ours. Move it, or change --out.")
+        raise InputError(
+            f"{partial} is in the way and is not ours. Move it, or change {option('out')}.",
+            about="out",
+        )
     partial.mkdir(parents=True, exist_ok=True)
     if pid := living_owner(mark):
-        raise InputError(f"Process {pid} is writing {out}. Wait for it, or name another --out.")
+        raise InputError(
+            f"Process {pid} is writing {out}. Wait for it, or name another {option('out')}.",
+            about="out",
+        )
     try:
         mark_owner(mark, os.getpid())
         shutil.rmtree(stage, ignore_errors=True)

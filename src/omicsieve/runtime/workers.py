@@ -1,10 +1,7 @@
 """Runs one pure function over many tasks: here, on local cores, or on a Dask cluster."""
 
 import multiprocessing
-import os
-import signal
 import sys
-import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent import futures
 from contextlib import AbstractContextManager, ExitStack, closing
@@ -13,16 +10,18 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
-from threadpoolctl import ThreadpoolController, threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from omicsieve.errors import WORDING, InputError, option, worded
+from omicsieve.runtime import pool, worker_process
 from omicsieve.runtime.journal import Journal
 from omicsieve.runtime.progress import note, progress
 
 _Work = Callable[[Any, Any], Any]
 _Finished = Generator[tuple[int, Any]]
 
-_CAN_FORK = sys.platform == "linux"
+_USES_PROCESSES = sys.platform == "linux"
+_EARLY_CORES = 8  # Further workers start only once there are tasks for them.
 
 
 @dataclass(frozen=True)
@@ -36,13 +35,18 @@ class Workers:
     jobs: int | None = None
     scheduler: Any = None
     journal: str | Path | None = None
-    forked_only: bool = False  # for work that is not safe on threads
+    processes_only: bool = False  # for work that is not safe on threads
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
             raise InputError(
                 f"{option('jobs')} is {self.jobs}. Give a number of cores, 1 or more.", about="jobs"
             )
+
+    def start(self, *modules: str) -> None:
+        """Let workers start, and import `modules`, while this process prepares their work."""
+        if _USES_PROCESSES and self.scheduler is None:
+            pool.start_workers(min(self._cores(), _EARLY_CORES) - 1, modules)
 
     def map[Shared, Task, Result](
         self,
@@ -71,7 +75,8 @@ class Workers:
         return [results[number] for number in range(len(tasks))]
 
     def _cores(self) -> int:
-        if self.forked_only and not _CAN_FORK:
+        nested = worker_process.is_worker or multiprocessing.parent_process() is not None
+        if nested or (self.processes_only and not _USES_PROCESSES):
             return 1
         if self.jobs is not None and self.jobs > 0:
             return self.jobs
@@ -102,68 +107,29 @@ def one_thread() -> AbstractContextManager[object]:
 
 
 def _run_locally(function: _Work, shared: Any, tasks: dict[int, Any], cores: int) -> _Finished:
-    if min(cores, len(tasks)) <= 1 or multiprocessing.parent_process() is not None:
-        yield from ((number, function(shared, task)) for number, task in tasks.items())
-        return
     cores = min(cores, len(tasks))
-    earlier_children = set(multiprocessing.active_children())
-    pool: futures.Executor
-    if _CAN_FORK:
-        # Forked workers read the parent's arrays without a copy, and need no interpreter lock.
-        context = multiprocessing.get_context("fork")
-        pool = futures.ProcessPoolExecutor(cores, context, _adopt, (function, shared))
-        numbers = {pool.submit(_run_adopted, task): number for number, task in tasks.items()}
+    if cores <= 1:
+        yield from ((number, function(shared, task)) for number, task in tasks.items())
+    elif _USES_PROCESSES:
+        yield from pool.run_with_workers(function, shared, tasks, cores - 1)
     else:
-        pool = futures.ThreadPoolExecutor(cores)
-        numbers = {pool.submit(function, shared, task): number for number, task in tasks.items()}
-    try:
-        for future in futures.as_completed(numbers):
-            yield numbers[future], future.result()
-    except BaseException as error:
-        for child in set(multiprocessing.active_children()) - earlier_children:
-            child.kill()
-        if isinstance(error, futures.BrokenExecutor):
-            raise InputError(
-                "A worker process was killed, most likely for lack of memory. Run the command "
-                f"again with {option('jobs', 1)}.",
-                about="jobs",
-            ) from None
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-_adopted: tuple[_Work, Any]
-
-
-def _adopt(function: _Work, shared: Any) -> None:
-    global _adopted
-    _adopted = function, shared
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threadpool_limits(1)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
-
-
-def _run_adopted(task: Any) -> Any:
-    function, shared = _adopted
-    return function(shared, task)
+        threads = futures.ThreadPoolExecutor(cores)
+        numbers = {threads.submit(function, shared, task): number for number, task in tasks.items()}
+        try:
+            for future in futures.as_completed(numbers):
+                yield numbers[future], future.result()
+        finally:
+            threads.shutdown(cancel_futures=True)
 
 
 @dataclass(frozen=True)
-class _Parcel:
+class _Opaque:
     """Hides a value from Dask, which would search lists and dicts for tasks and keys."""
 
     open: Callable[[], Any]
 
 
-def _run_parcel(work: _Parcel, task: _Parcel) -> Any:
+def _run_opaque(work: _Opaque, task: _Opaque) -> Any:
     function, shared = work.open()
     # Never restored: a worker's other threads may be in the middle of their own tasks.
     one_thread()
@@ -191,9 +157,9 @@ def _run_on_dask(function: _Work, shared: Any, tasks: dict[int, Any], scheduler:
                     about="scheduler",
                 ) from None
         # The result of a task, unlike scattered data, is made again when its worker dies.
-        work = client.submit(_Parcel, lambda: (function, shared), pure=False)
-        parcels = [_Parcel(lambda task=task: task) for task in tasks.values()]  # type: ignore[misc]
-        submitted = [client.submit(_run_parcel, work, parcel, pure=False) for parcel in parcels]
+        work = client.submit(_Opaque, lambda: (function, shared), pure=False)
+        hidden = [_Opaque(lambda task=task: task) for task in tasks.values()]  # type: ignore[misc]
+        submitted = [client.submit(_run_opaque, work, one, pure=False) for one in hidden]
         stack.callback(client.cancel, [work, *submitted])
         numbers = dict(zip(submitted, tasks, strict=True))
         for future, result in distributed.as_completed(submitted, with_results=True):
