@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.readers.feature_lists import narrowed
+from omicsieve.readers.cohort.feature_lists import narrowed
 from tests.cases import Case
 from tests.support import KINDS, simulate
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import omicsieve as sv
-from omicsieve.readers.numbers import NumberReader
+from omicsieve.readers.cells.numbers import NumberReader
 from omicsieve.readers.scanning import split
 from omicsieve.runtime.spreadsheet import write_csv
 from omicsieve.studies.inspect import account, as_one_table

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import omicsieve as sv
-from omicsieve.readers.sheet import read_frame
+from omicsieve.readers.cohort.sheet import read_frame
 from omicsieve.runtime.output import file_stem
 from omicsieve.runtime.spreadsheet import escape, unescape, write_csv
 from tests.readers.files import assert_holds, labels

@@ -11,7 +11,7 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError
 from omicsieve.protocol.matching import apply, input_ids, match
 from omicsieve.protocol.model_file import ModelFile
-from omicsieve.readers.assemble import read_cohort
+from omicsieve.readers.cohort.assemble import read_cohort
 from omicsieve.readers.options import ReadOptions
 from omicsieve.runtime.inputs import FileId, file_ids
 from omicsieve.runtime.progress import note

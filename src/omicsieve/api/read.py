@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.readers.assemble import read_cohort
+from omicsieve.readers.cohort.assemble import read_cohort
 from omicsieve.readers.options import ReadOptions
 
 DEMO = Path(__file__).parents[1] / "demo"

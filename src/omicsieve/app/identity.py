@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.sampling import evenly
-from omicsieve.readers.names import fold
+from omicsieve.readers.cells.names import fold
 
 _FEATURES_COMPARED = 500
 

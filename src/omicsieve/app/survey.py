@@ -22,14 +22,14 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.data.design import require_design
 from omicsieve.errors import InputError, as_flag, counted, listing, worded
 from omicsieve.protocol.matching import input_ids, match
-from omicsieve.readers.assemble import read_cohort
-from omicsieve.readers.feature_lists import Annotation
-from omicsieve.readers.frames import as_text
-from omicsieve.readers.names import spelt
+from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.cells.names import spelt
+from omicsieve.readers.cells.source import Source
+from omicsieve.readers.cells.workbook import WORKBOOK_SUFFIXES
+from omicsieve.readers.cohort.assemble import read_cohort
+from omicsieve.readers.cohort.feature_lists import Annotation
+from omicsieve.readers.cohort.sheet import read_sheet
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.sheet import read_sheet
-from omicsieve.readers.source import Source
-from omicsieve.readers.workbook import WORKBOOK_SUFFIXES
 from omicsieve.studies.inspect import account
 
 MOST_LEVELS = 40

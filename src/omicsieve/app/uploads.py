@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from omicsieve.errors import InputError, counted
-from omicsieve.readers.labels import label_file, label_of
-from omicsieve.readers.text import COMPRESSED_SUFFIXES
-from omicsieve.readers.workbook import WORKBOOK_SUFFIXES
+from omicsieve.readers.bytes.original_names import label_file, label_of
+from omicsieve.readers.bytes.text import COMPRESSED_SUFFIXES
+from omicsieve.readers.cells.workbook import WORKBOOK_SUFFIXES
 
 MAX_FILE_BYTES = 16 << 30
 MAX_FILES = 20_000  # of one block

@@ -13,7 +13,7 @@ import numpy as np
 from omicsieve import __version__
 from omicsieve.errors import InputError, option, suggestion
 from omicsieve.ontology.files import Release, parse_release
-from omicsieve.readers.text import explained_read_errors
+from omicsieve.readers.bytes.text import explained_read_errors
 from omicsieve.runtime.output import explained_write_errors, replacing
 from omicsieve.runtime.progress import note
 

@@ -14,7 +14,7 @@ from typing import IO
 import numpy as np
 
 from omicsieve.errors import InputError, counted, option
-from omicsieve.readers.text import explained_read_errors, open_bytes
+from omicsieve.readers.bytes.text import explained_read_errors, open_bytes
 from omicsieve.runtime.arrays import Ints
 
 ASPECTS = ("molecular_function", "biological_process", "cellular_component")

@@ -9,8 +9,8 @@ from pydantic import model_validator
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, listing, option, suggestion
-from omicsieve.readers.columns import in_one_case, with_numbers
-from omicsieve.readers.sheet import read_sheet, rows_for
+from omicsieve.readers.cohort.sheet import read_sheet, rows_for
+from omicsieve.readers.table.sample_columns import in_one_case, with_numbers
 from omicsieve.resampling.estimators import ESTIMATORS, Estimator, Split, fold_splits
 from omicsieve.runtime.progress import note
 

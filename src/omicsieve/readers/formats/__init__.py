@@ -9,23 +9,23 @@ from importlib import import_module
 import pandas as pd
 
 from omicsieve.errors import InputError, listing
-from omicsieve.readers.grid import Grid
-from omicsieve.readers.layout import read_plain
+from omicsieve.readers.cells.grid import Grid
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.parsed import ParsedTable
+from omicsieve.readers.table.plain import read_plain
 
 
 @dataclass(frozen=True)
 class Format:
-    """`read` returns a Table, or a Grid if the format does not fix which way it lies.
+    """`read` returns a ParsedTable, or a Grid if the format does not fix which way it lies.
 
     Formats that go by a file's name or by an option are asked first, so that those which look at
     `source.head` (`by_content`) never see a binary file.
     """
 
     claims: Callable[[Source, ReadOptions], bool]
-    read: Callable[[Source, ReadOptions], Table | Grid]
+    read: Callable[[Source, ReadOptions], ParsedTable | Grid]
     by_content: bool = False
     takes_folders: bool = False
     # For a format that can also serve as a sample sheet or an annotation.
@@ -49,7 +49,7 @@ def special_frame(source: Source) -> pd.DataFrame | None:
     return None
 
 
-def read_file(source: Source, options: ReadOptions) -> Table | Grid:
+def read_file(source: Source, options: ReadOptions) -> ParsedTable | Grid:
     for format in _formats():
         if (format.takes_folders or not source.path.is_dir()) and format.claims(source, options):
             return format.read(source, options)

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 
 from omicsieve.errors import InputError, listing
-from omicsieve.readers import limits, names
+from omicsieve.readers import limits
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.cells.grid import Grid, Words
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.frames import as_text
-from omicsieve.readers.grid import Grid, Words
-from omicsieve.readers.measurements import features_in_rows
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.measurements import features_in_rows
+from omicsieve.readers.table.parsed import ParsedTable
 
 
-def from_anndata(data: Any, name: str, options: ReadOptions) -> Table:
+def from_anndata(data: Any, name: str, options: ReadOptions) -> ParsedTable:
     limits.check_shape(name, *data.shape)
     layers = [layer for layer in data.layers if layer is not None]  # The layer None is X itself.
     if data.X is None:
@@ -37,7 +38,7 @@ def from_anndata(data: Any, name: str, options: ReadOptions) -> Table:
     return replace(table.with_samples(data.obs), format="AnnData", notes=(*table.notes, *unused))
 
 
-def _read(source: Source, options: ReadOptions) -> Table:
+def _read(source: Source, options: ReadOptions) -> ParsedTable:
     try:
         import anndata
         import h5py

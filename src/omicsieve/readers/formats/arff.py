@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from omicsieve.errors import InputError, listing
-from omicsieve.readers import names
-from omicsieve.readers.cells import Record, in_chunks
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.delimited import Record, in_chunks
+from omicsieve.readers.cells.grid import read_grid
+from omicsieve.readers.cells.header import Header
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.grid import read_grid
-from omicsieve.readers.header import Header
-from omicsieve.readers.id_columns import Evidence
-from omicsieve.readers.layout import interpret
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.id_columns import Evidence
+from omicsieve.readers.table.parsed import ParsedTable
+from omicsieve.readers.table.plain import interpret
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
@@ -104,7 +104,7 @@ def _class_name(attributes: list[_Attribute]) -> str | None:
     return nominal[0] if nominal == [attributes[0].name] else None
 
 
-def _read(source: Source, options: ReadOptions) -> Table:
+def _read(source: Source, options: ReadOptions) -> ParsedTable:
     stripped = enumerate(map(str.strip, source.lines()), 1)
     lines = ((number, line) for number, line in stripped if line and line[0] != "%")
     attributes, line = _attributes(lines, source.name)

@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.errors import InputError
-from omicsieve.readers import limits, names
-from omicsieve.readers.columns import sheet_columns
+from omicsieve.readers import limits
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.grid import read_grid
+from omicsieve.readers.cells.header import Header
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.grid import read_grid
-from omicsieve.readers.header import Header
-from omicsieve.readers.measurements import features_in_rows
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.measurements import features_in_rows
+from omicsieve.readers.table.parsed import ParsedTable
+from omicsieve.readers.table.sample_columns import sheet_columns
 
 _MISSING_ANNOTATION = "-666"
 
@@ -24,7 +25,7 @@ def _claims(source: Source, options: ReadOptions) -> bool:
     return source.head[0].cells[0] in ("#1.2", "#1.3")
 
 
-def _read(source: Source, options: ReadOptions) -> Table:
+def _read(source: Source, options: ReadOptions) -> ParsedTable:
     records = source.records()
     top = list(islice(records, 3))
     version = top[0].cells[0][1:]

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.errors import InputError
+from omicsieve.readers.cells.grid import read_grid
+from omicsieve.readers.cells.header import Header
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.grid import read_grid
-from omicsieve.readers.header import Header
-from omicsieve.readers.measurements import features_in_rows
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.measurements import features_in_rows
+from omicsieve.readers.table.parsed import ParsedTable
 
 _FIELDS = (
     "title",
@@ -30,7 +30,7 @@ def _claims(source: Source, options: ReadOptions) -> bool:
     return any(cells[0].startswith(("!Series_", "!Sample_")) for _, cells in source.head[:5])
 
 
-def _read(source: Source, options: ReadOptions) -> Table:
+def _read(source: Source, options: ReadOptions) -> ParsedTable:
     cut_short = InputError(
         f"{source.name} is cut short: its table does not end. Download it again."
     )

@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.errors import InputError, counted, listing
-from omicsieve.readers import limits, names
-from omicsieve.readers.columns import sheet_columns
+from omicsieve.readers import limits
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.grid import Grid, Words, by_text, read_grid
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.grid import Grid, Words, by_text, read_grid
-from omicsieve.readers.measurements import features_in_rows
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.measurements import features_in_rows
+from omicsieve.readers.table.parsed import ParsedTable
+from omicsieve.readers.table.sample_columns import sheet_columns
 from omicsieve.runtime.arrays import Bools, Ints
 
 NEEDED = {"sampleid", "olinkid", "npx"}
@@ -29,14 +30,14 @@ def _claims(source: Source, options: ReadOptions) -> bool:
     return set(map(names.fold, source.header.names[:100])) >= NEEDED
 
 
-def _read(source: Source, options: ReadOptions) -> Table:
+def _read(source: Source, options: ReadOptions) -> ParsedTable:
     def is_text(header: Sequence[str]) -> Bools:
         return np.array([names.fold(name) not in _MEASURED for name in header])
 
     return pivoted(read_grid(source, columns=is_text, long=True), options)
 
 
-def pivoted(grid: Grid, options: ReadOptions) -> Table:
+def pivoted(grid: Grid, options: ReadOptions) -> ParsedTable:
     if not len(grid):
         raise InputError(f"{grid.name} has no rows below its header. Give the whole table.")
     place = {names.fold(name): j for j, name in enumerate(grid.header)}

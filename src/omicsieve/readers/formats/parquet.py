@@ -12,13 +12,14 @@ import pyarrow as pa
 
 from omicsieve.data.features import objects
 from omicsieve.errors import InputError, listing
-from omicsieve.readers import limits, names
+from omicsieve.readers import limits
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.frames import grid_of
+from omicsieve.readers.cells.grid import Grid
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format, olink
-from omicsieve.readers.frames import grid_of
-from omicsieve.readers.grid import Grid
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.parsed import ParsedTable
 
 _CELLS_AT_ONCE = 1 << 21
 
@@ -91,7 +92,7 @@ def _read_grid(file: Any, name: str) -> Grid:
     )
 
 
-def _read(source: Source, options: ReadOptions) -> Grid | Table:
+def _read(source: Source, options: ReadOptions) -> Grid | ParsedTable:
     with _opened(source) as file:
         if not file.metadata.num_rows:
             raise InputError(f"{source.name} has no rows. Give the whole table.")

@@ -8,13 +8,14 @@ import pandas as pd
 from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.data.genotypes import GenotypeBlock, snp_features
 from omicsieve.errors import InputError, listing
-from omicsieve.readers import limits, names
+from omicsieve.readers import limits
+from omicsieve.readers.bytes.text import explained_read_errors
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.genotype_files import check_assay
+from omicsieve.readers.formats.genotype_files import check_assay
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
-from omicsieve.readers.text import explained_read_errors
+from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.runtime.arrays import Array, Objects
 from omicsieve.stats.genetics import MISSING
 
@@ -28,7 +29,7 @@ def _claims(source: Source, options: ReadOptions) -> bool:
     return source.suffix in (".bed", ".bim", ".fam", ".pgen", ".ped")
 
 
-def _read(source: Source, options: ReadOptions) -> Table:
+def _read(source: Source, options: ReadOptions) -> ParsedTable:
     check_assay(source, options)
     if source.suffix in (".pgen", ".ped"):
         raise InputError(f"omicsieve does not read {source.suffix}. Convert it: plink --make-bed.")
@@ -63,7 +64,7 @@ def _read(source: Source, options: ReadOptions) -> Table:
         samples["family_id"] = families
     # PLINK joins the two ids like this when it writes a VCF.
     joined = families + "_" + people
-    return Table(
+    return ParsedTable(
         GenotypeBlock(DEFAULT_BLOCK, _calls(bed, n, p), features, "genotypes"),
         people if len(set(people)) == n else joined,
         "PLINK genotypes",

@@ -7,13 +7,13 @@ import numpy as np
 
 from omicsieve.data.features import objects
 from omicsieve.errors import InputError, counted
-from omicsieve.readers import names
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.grid import Grid, read_grid
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.grid import Grid, read_grid
-from omicsieve.readers.measurements import features_in_rows
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.measurements import features_in_rows
+from omicsieve.readers.table.parsed import ParsedTable
 
 # The best quantity first.
 _QUANTITIES = ("LFQ intensity ", "Reporter intensity corrected ", "Intensity ", "iBAQ ")
@@ -44,7 +44,7 @@ def _starts(name: str, quantity: str) -> bool:
     return name.casefold().replace(".", " ").startswith(quantity.casefold())
 
 
-def _read(source: Source, options: ReadOptions) -> Table:
+def _read(source: Source, options: ReadOptions) -> ParsedTable:
     is_diann = _leading_names(source)[0] == "proteingroup"
     grid = read_grid(source, ragged=True)
     place = {names.fold(name): j for j, name in enumerate(grid.header)}
@@ -60,7 +60,7 @@ def _read(source: Source, options: ReadOptions) -> Table:
     return replace(table, block=replace(table.block, assay="abundance"), notes=notes)
 
 
-def _diann(grid: Grid, place: dict[str, int], options: ReadOptions) -> Table:
+def _diann(grid: Grid, place: dict[str, int], options: ReadOptions) -> ParsedTable:
     columns = np.flatnonzero([names.fold(name) not in _DIANN_ANNOTATION for name in grid.header])
     symbols = grid.text(place["genes"]) if "genes" in place else None
     table = features_in_rows(
@@ -69,7 +69,7 @@ def _diann(grid: Grid, place: dict[str, int], options: ReadOptions) -> Table:
     return replace(table, format="a DIA-NN matrix").named_by_files()
 
 
-def _maxquant(grid: Grid, place: dict[str, int], options: ReadOptions) -> Table:
+def _maxquant(grid: Grid, place: dict[str, int], options: ReadOptions) -> ParsedTable:
     quantity = next(q for q in _QUANTITIES if any(_starts(name, q) for name in grid.header))
     chosen = [
         _starts(name, quantity) and names.fold(name) != "ibaqpeptides" for name in grid.header

@@ -8,14 +8,16 @@ import pandas as pd
 
 from omicsieve.data.features import objects
 from omicsieve.errors import InputError, counted, listing
-from omicsieve.readers import ids, limits, names
+from omicsieve.readers import limits
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.grid import read_grid
+from omicsieve.readers.cells.header import Header
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.grid import read_grid
-from omicsieve.readers.header import Header
-from omicsieve.readers.measurements import features_in_rows
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table import ids
+from omicsieve.readers.table.measurements import features_in_rows
+from omicsieve.readers.table.parsed import ParsedTable
 
 _FEATURECOUNTS = ["geneid", "chr", "start", "end", "strand", "length"]
 _TEXT_SUFFIXES = ("", ".txt", ".tsv", ".csv", ".tab", ".out", ".count", ".counts", ".htseq")
@@ -48,7 +50,7 @@ def _claims(source: Source, options: ReadOptions) -> bool:
     return _is_headless(source) and any(line.startswith(summaries) for line in source.lines())
 
 
-def _read_one(source: Source, options: ReadOptions) -> Table:
+def _read_one(source: Source, options: ReadOptions) -> ParsedTable:
     if _is_featurecounts(source):
         kind, header, first = "featureCounts", source.header, len(_FEATURECOUNTS)
     else:
@@ -68,7 +70,7 @@ def _read_one(source: Source, options: ReadOptions) -> Table:
     return table.named_by_files()
 
 
-def _read(source: Source, options: ReadOptions) -> Table:
+def _read(source: Source, options: ReadOptions) -> ParsedTable:
     if not source.path.is_dir():
         return _read_one(source, options)
     files = _count_files(source, options)
@@ -94,7 +96,7 @@ def _read(source: Source, options: ReadOptions) -> Table:
     if not pd.Index(sample_ids).is_unique and len(sample_ids) == len(files):
         sample_ids = [ids.file_sample(name) for name in file_names]
     others = [file.file_name for file in source.files if file not in files]
-    return Table(
+    return ParsedTable(
         replace(first.block, storage=np.vstack(parts)),
         objects(sample_ids),
         f"{counted(len(files), 'file')} of {first.format}",

@@ -9,14 +9,15 @@ import numpy as np
 from omicsieve.data.features import objects
 from omicsieve.data.spectra import SPECTRUM, SpectraBlock, Spectrum
 from omicsieve.errors import InputError, counted, listing
-from omicsieve.readers import ids, limits
+from omicsieve.readers import limits
+from omicsieve.readers.bytes.text import explained_read_errors, open_bytes
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.mass_xml import scans
+from omicsieve.readers.formats.mass_xml import scans
+from omicsieve.readers.formats.spectra_tables import likeness, table_spectra
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.spectra_tables import likeness, table_spectra
-from omicsieve.readers.table import Table
-from omicsieve.readers.text import explained_read_errors, open_bytes
+from omicsieve.readers.table import ids
+from omicsieve.readers.table.parsed import ParsedTable
 
 _XML = (".mzml", ".mzxml")
 # More scans than this in one file, with no place on a plate, are a chromatographic run.
@@ -47,7 +48,7 @@ def data_files(folder: Source, options: ReadOptions) -> list[Source]:
     return own if any(file.suffix in _XML or likeness(file) for file in own) else below + own
 
 
-def read(source: Source, options: ReadOptions) -> Table:
+def read(source: Source, options: ReadOptions) -> ParsedTable:
     if options.assay not in (None, "spectra"):
         raise InputError(f"{source.name} holds mass spectra. Leave --assay {options.assay} out.")
     files, notes, in_folder = [source], [], source.path.is_dir()
@@ -76,7 +77,7 @@ def read(source: Source, options: ReadOptions) -> Table:
     return spectra_table(spectra, notes)
 
 
-def spectra_table(spectra: Sequence[Spectrum], notes: Sequence[str] = ()) -> Table:
+def spectra_table(spectra: Sequence[Spectrum], notes: Sequence[str] = ()) -> ParsedTable:
     notes, kinds = list(notes), []
     if empty := [spectrum.name for spectrum in spectra if spectrum.is_empty]:
         notes.append(f"Empty spectra, whose every feature is 0: {listing(empty, 30)}.")
@@ -85,7 +86,7 @@ def spectra_table(spectra: Sequence[Spectrum], notes: Sequence[str] = ()) -> Tab
             kinds.append(counted(count, f"{kind} spectrum", f"{kind} spectra"))
     samples = objects(spectrum.name for spectrum in spectra)
     block = SpectraBlock.of(spectra)
-    return Table(block, samples, " and ".join(kinds), notes=tuple(notes), blank=None)
+    return ParsedTable(block, samples, " and ".join(kinds), notes=tuple(notes), blank=None)
 
 
 def _xml_spectra(source: Source, notes: list[str]) -> list[Spectrum]:

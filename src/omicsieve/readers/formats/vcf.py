@@ -11,12 +11,12 @@ from omicsieve.data.features import objects
 from omicsieve.data.genotypes import GenotypeBlock, snp_features
 from omicsieve.errors import InputError, counted
 from omicsieve.readers import limits
+from omicsieve.readers.bytes.text import explained_read_errors, open_bytes
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.genotype_files import check_assay
+from omicsieve.readers.formats.genotype_files import check_assay
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
-from omicsieve.readers.text import explained_read_errors, open_bytes
+from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.runtime.arrays import Array
 from omicsieve.stats.genetics import MISSING
 
@@ -29,7 +29,7 @@ def _claims(source: Source, options: ReadOptions) -> bool:
     return source.suffix in (".vcf", ".bcf")
 
 
-def _read(source: Source, options: ReadOptions) -> Table:
+def _read(source: Source, options: ReadOptions) -> ParsedTable:
     check_assay(source, options)
     file = _opened(source)
     samples, snps, rows, failed = objects(file.samples), [], [], 0
@@ -52,7 +52,7 @@ def _read(source: Source, options: ReadOptions) -> Table:
         calls[:, start : start + _SNPS_AT_ONCE] = np.array(rows[start : start + _SNPS_AT_ONCE]).T
     notes = (f"{counted(failed, 'variant')} with a failed FILTER left out.",) if failed else ()
     block = GenotypeBlock(DEFAULT_BLOCK, calls, snp_features(*zip(*snps, strict=True)), "genotypes")
-    return Table(block, samples, "VCF genotypes", notes=notes, blank=MISSING)
+    return ParsedTable(block, samples, "VCF genotypes", notes=notes, blank=MISSING)
 
 
 def _opened(source: Source) -> Any:

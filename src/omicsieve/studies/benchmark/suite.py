@@ -11,7 +11,7 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, listing
 from omicsieve.protocol.file import MAX_BYTES, load_protocol, shipped_names
 from omicsieve.protocol.spec import Protocol
-from omicsieve.readers.assemble import read_cohort
+from omicsieve.readers.cohort.assemble import read_cohort
 from omicsieve.readers.options import ReadOptions
 from omicsieve.resampling.estimators import ESTIMATORS, Estimator
 from omicsieve.runtime.methods import Spec

@@ -7,12 +7,12 @@ from itertools import islice
 from pathlib import Path, PurePath
 
 from omicsieve.errors import InputError, suggestion
-from omicsieve.readers import cells
-from omicsieve.readers.cells import Chunk, Record
-from omicsieve.readers.header import Header, find_header
-from omicsieve.readers.labels import label_of
-from omicsieve.readers.text import COMPRESSED_SUFFIXES, TextFile, explained_read_errors
-from omicsieve.readers.workbook import WORKBOOK_SUFFIXES, Worksheet
+from omicsieve.readers.bytes.original_names import label_of
+from omicsieve.readers.bytes.text import COMPRESSED_SUFFIXES, TextFile, explained_read_errors
+from omicsieve.readers.cells import delimited
+from omicsieve.readers.cells.delimited import Chunk, Record
+from omicsieve.readers.cells.header import Header, find_header
+from omicsieve.readers.cells.workbook import WORKBOOK_SUFFIXES, Worksheet
 
 _HEAD_ROWS, _HEAD_BYTES = 100, 1 << 17
 _WORKSHEET = re.compile(rf"(?is)(.*?(?:{'|'.join(map(re.escape, WORKBOOK_SUFFIXES))}))#(.*)")
@@ -87,14 +87,14 @@ class Source:
         """None for a worksheet. A format that knows better may assign it before reading."""
         if self.worksheet is not None:
             return None
-        return cells.find_delimiter(_leading(filter(str.strip, self.lines()), len))
+        return delimited.find_delimiter(_leading(filter(str.strip, self.lines()), len))
 
     def records(self) -> Iterator[Record]:
         """The rows that hold anything, one by one, with the spaces round each cell removed."""
         if self.worksheet is not None:
             rows = self.worksheet.records()
         else:
-            rows = cells.records(self.lines(), str(self.delimiter), self.name)
+            rows = delimited.records(self.lines(), str(self.delimiter), self.name)
         stripped = (Record(line, list(map(str.strip, row))) for line, row in rows)
         return (record for record in stripped if any(record.cells))
 
@@ -115,9 +115,9 @@ class Source:
     def chunks(self, after_line: int) -> Iterator[Chunk]:
         if self.worksheet is not None:
             rows = (record for record in self.worksheet.records() if record.line > after_line)
-            return cells.in_chunks(rows)
+            return delimited.in_chunks(rows)
         lines = islice(self.lines(), after_line, None)
-        return cells.chunks(lines, str(self.delimiter), self.name, after_line)
+        return delimited.chunks(lines, str(self.delimiter), self.name, after_line)
 
 
 def _leading[Row](rows: Iterator[Row], size_of: Callable[[Row], int]) -> list[Row]:

@@ -8,13 +8,14 @@ import numpy as np
 
 from omicsieve.data.spectra import Spectrum, is_profile_axis
 from omicsieve.errors import InputError
-from omicsieve.readers import ids, names
-from omicsieve.readers.grid import Grid, read_grid
-from omicsieve.readers.header import Header
-from omicsieve.readers.measurements import written_words
-from omicsieve.readers.numbers import looks_numeric
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.grid import Grid, read_grid
+from omicsieve.readers.cells.header import Header
+from omicsieve.readers.cells.numbers import looks_numeric
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
+from omicsieve.readers.table import ids
+from omicsieve.readers.table.measurements import written_words
 from omicsieve.runtime.arrays import Floats, Ints
 
 TABLE_SUFFIXES = (".txt", ".csv", ".tsv", ".tab", ".dat", ".asc", ".xy", ".xlsx")

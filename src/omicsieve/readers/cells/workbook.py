@@ -11,8 +11,8 @@ from typing import Any
 from omicsieve.data.outcomes.classes import label_text
 from omicsieve.errors import InputError, listing, suggestion
 from omicsieve.readers import limits
-from omicsieve.readers.cells import Record
-from omicsieve.readers.labels import label_of
+from omicsieve.readers.bytes.original_names import label_of
+from omicsieve.readers.cells.delimited import Record
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 

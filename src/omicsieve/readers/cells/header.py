@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from omicsieve.readers import names
-from omicsieve.readers.cells import Record
-from omicsieve.readers.numbers import looks_numeric
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.delimited import Record
+from omicsieve.readers.cells.numbers import looks_numeric
 from omicsieve.runtime.spreadsheet import unescape
 
 _COLUMNS_SEEN = 200

@@ -8,20 +8,20 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.errors import InputError, counted, listing, suggestion
-from omicsieve.readers import names
-from omicsieve.readers.columns import in_one_case, with_numbers
-from omicsieve.readers.frames import as_text
-from omicsieve.readers.grid import by_text
-from omicsieve.readers.losses import check_losses, lost_classes
-from omicsieve.readers.numbers import are_dressed_numbers, is_plain_number
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.cells.grid import by_text
+from omicsieve.readers.cells.numbers import are_dressed_numbers, is_plain_number
+from omicsieve.readers.cohort.losses import check_losses, lost_classes
 from omicsieve.readers.options import ReadOptions, is_none
+from omicsieve.readers.table.sample_columns import in_one_case, with_numbers
 from omicsieve.runtime.arrays import Bools, Ints, Objects
 
 _UNKNOWN = ("unknown", "notevaluated", "notreported", "notdone")
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class SampleRoles:
     rows: Ints  # the samples that are kept; all else is about those alone
     samples: pd.DataFrame
     outcome: pd.DataFrame | None
@@ -30,13 +30,13 @@ class Design:
     covariates: pd.DataFrame | None
 
 
-def find_design(
+def assign_roles(
     sheet: pd.DataFrame,
     has_values: Bools,
     options: ReadOptions,
     features: Iterable[str],
     notes: list[str],
-) -> Design:
+) -> SampleRoles:
     """`sheet` is indexed by sample id. `features` are offered in place of a misspelt column."""
 
     def column(name: str, option: str) -> str:
@@ -78,7 +78,7 @@ def find_design(
         samples[name] = in_one_case(samples[name], notes)
     for name in covariates:
         _check_covariate(samples[name])
-    return Design(
+    return SampleRoles(
         np.flatnonzero(kept),
         samples,
         samples[outcome] if outcome else None,

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.errors import InputError, listing
-from omicsieve.readers import ids, names
-from omicsieve.readers.columns import distinct_columns, marking_gaps, plainly_written
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.cells.grid import by_text, everything, read_grid
+from omicsieve.readers.cells.numbers import is_plain_number
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import special_frame
-from omicsieve.readers.frames import as_text
-from omicsieve.readers.grid import by_text, everything, read_grid
-from omicsieve.readers.numbers import is_plain_number
-from omicsieve.readers.source import Source
+from omicsieve.readers.table import ids
+from omicsieve.readers.table.sample_columns import distinct_columns, marking_gaps, plainly_written
 from omicsieve.runtime.arrays import Ints, Objects
 
 

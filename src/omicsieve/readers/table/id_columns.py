@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from omicsieve.errors import InputError
-from omicsieve.readers import ids, names
-from omicsieve.readers.grid import Grid
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.options import ReadOptions
+from omicsieve.readers.table import ids
 from omicsieve.runtime.arrays import Bools, Objects
 
 SEEN = 200  # how many leading names or cells are looked at

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from omicsieve.errors import InputError, listing, suggestion
-from omicsieve.readers.numbers import matching
+from omicsieve.readers.cells.numbers import matching
 from omicsieve.runtime.arrays import Bools, Objects
 
 _NUMBERED = r"(id|ids|identifier|name|no|nr|num|number|code|barcode)?"

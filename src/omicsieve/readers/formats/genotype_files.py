@@ -1,8 +1,8 @@
 """What the readers of PLINK and VCF files share."""
 
 from omicsieve.errors import InputError
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
 
 
 def check_assay(source: Source, options: ReadOptions) -> None:

@@ -9,10 +9,10 @@ import pandas as pd
 from omicsieve.data.features import objects
 from omicsieve.data.outcomes.classes import label_text
 from omicsieve.errors import InputError
-from omicsieve.readers import names
-from omicsieve.readers.frames import as_text
-from omicsieve.readers.grid import Grid, by_text, with_gaps
-from omicsieve.readers.numbers import is_plain_number, mean_no_number
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.cells.grid import Grid, by_text, with_gaps
+from omicsieve.readers.cells.numbers import is_plain_number, mean_no_number
 from omicsieve.runtime.arrays import Ints, Objects
 
 

@@ -14,16 +14,17 @@ from omicsieve.assays.base import assay_named
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.errors import InputError, listing, suggestion
-from omicsieve.readers import ids, limits
+from omicsieve.readers import limits
+from omicsieve.readers.cells.frames import grid_of
+from omicsieve.readers.cells.grid import Grid
+from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import read_file
 from omicsieve.readers.formats.annotated_data import from_anndata
-from omicsieve.readers.frames import grid_of
-from omicsieve.readers.grid import Grid
-from omicsieve.readers.id_columns import Evidence
-from omicsieve.readers.layout import interpret
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table import ids
+from omicsieve.readers.table.id_columns import Evidence
+from omicsieve.readers.table.parsed import ParsedTable
+from omicsieve.readers.table.plain import interpret
 from omicsieve.runtime.arrays import Ints, Objects
 
 _NAMED = re.compile(r"([^=/\\]+)=(.+)")
@@ -72,7 +73,7 @@ def _assays(given: str | Mapping[str, str] | None, blocks: list[str]) -> dict[st
 
 def read_tables(
     given: Sequence[Any], options: ReadOptions, evidence: Evidence, notes: list[str]
-) -> list[Table]:
+) -> list[ParsedTable]:
     sources, tables = _named_sources(given), []
     assays = _assays(options.assay, list(sources))
     for name, data in sources.items():
@@ -96,7 +97,7 @@ def read_tables(
     return tables
 
 
-def _check(table: Table, title: str) -> None:
+def _check(table: ParsedTable, title: str) -> None:
     limits.check_shape(title, len(table.block), len(table.block.features))
     index = pd.Index(table.sample_ids, dtype=object)
     if "" in index:
@@ -111,7 +112,7 @@ def _check(table: Table, title: str) -> None:
         )
 
 
-def line_up(tables: Sequence[Table], notes: list[str]) -> tuple[Objects, list[Ints]]:
+def line_up(tables: Sequence[ParsedTable], notes: list[str]) -> tuple[Objects, list[Ints]]:
     """The ids of all samples, and for each table the row of each sample, or -1."""
     everyone, places = tables[0].sample_ids, [np.arange(len(tables[0].sample_ids))]
     for table in tables[1:]:
@@ -135,7 +136,7 @@ def line_up(tables: Sequence[Table], notes: list[str]) -> tuple[Objects, list[In
     return everyone, rows
 
 
-def on_samples(table: Table, rows: Ints) -> Block:
+def on_samples(table: ParsedTable, rows: Ints) -> Block:
     """The table's block with those rows, where -1 is a sample that lacks it."""
     block, present = table.block, rows >= 0
     if present.all():

@@ -10,16 +10,16 @@ import pandas as pd
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, counted, listing
-from omicsieve.readers import names
-from omicsieve.readers.blocks import line_up, on_samples, read_tables
-from omicsieve.readers.columns import with_numbers
-from omicsieve.readers.design import check_unpaired, find_design
-from omicsieve.readers.feature_lists import Annotation, narrowed
-from omicsieve.readers.frames import as_text
-from omicsieve.readers.id_columns import Evidence
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.cohort.blocks import line_up, on_samples, read_tables
+from omicsieve.readers.cohort.feature_lists import Annotation, narrowed
+from omicsieve.readers.cohort.roles import assign_roles, check_unpaired
+from omicsieve.readers.cohort.sheet import Sheet, read_sheet, rows_for
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.sheet import Sheet, read_sheet, rows_for
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.id_columns import Evidence
+from omicsieve.readers.table.parsed import ParsedTable
+from omicsieve.readers.table.sample_columns import with_numbers
 from omicsieve.runtime.arrays import Ints, Objects
 
 
@@ -52,7 +52,7 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
 
     features = chain.from_iterable(table.block.features.ids for table in tables)
     columns = columns.set_axis(pd.Index(sample_ids, dtype=object)).iloc[kept]
-    design = find_design(columns, has_values[kept], options, features, notes)
+    design = assign_roles(columns, has_values[kept], options, features, notes)
     kept = kept[design.rows]
     blocks = []
     for table, own in zip(tables, rows, strict=True):
@@ -87,7 +87,7 @@ def _taken(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
     return frame.reset_index(drop=True).reindex(rows).reset_index(drop=True)
 
 
-def _own_columns(tables: Sequence[Table], rows: Sequence[Ints]) -> pd.DataFrame:
+def _own_columns(tables: Sequence[ParsedTable], rows: Sequence[Ints]) -> pd.DataFrame:
     """What the tables say about the samples. Where several have a column, they fill its gaps."""
     columns: dict[str, pd.Series] = {}
     for table, own in zip(tables, rows, strict=True):
@@ -99,7 +99,7 @@ def _own_columns(tables: Sequence[Table], rows: Sequence[Ints]) -> pd.DataFrame:
 
 
 def _with_values(
-    tables: Sequence[Table],
+    tables: Sequence[ParsedTable],
     rows: Sequence[Ints],
     sample_ids: Objects,
     options: ReadOptions,
@@ -127,7 +127,7 @@ def _joined(
     sheet: Sheet,
     columns: pd.DataFrame,
     kept: Ints,
-    tables: Sequence[Table],
+    tables: Sequence[ParsedTable],
     rows: Sequence[Ints],
     sample_ids: Objects,
     options: ReadOptions,

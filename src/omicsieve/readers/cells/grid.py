@@ -12,10 +12,10 @@ from omicsieve.data.features import objects
 from omicsieve.data.outcomes.classes import label_text
 from omicsieve.errors import InputError, counted, listing
 from omicsieve.readers import limits
-from omicsieve.readers.cells import Chunk
-from omicsieve.readers.header import Header
-from omicsieve.readers.numbers import NumberReader, are_missing
-from omicsieve.readers.source import Source
+from omicsieve.readers.cells.delimited import Chunk
+from omicsieve.readers.cells.header import Header
+from omicsieve.readers.cells.numbers import NumberReader, are_missing
+from omicsieve.readers.cells.source import Source
 from omicsieve.runtime.arrays import Array, Bools, Ints, Objects
 from omicsieve.runtime.spreadsheet import unescape
 

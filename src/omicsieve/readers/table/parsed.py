@@ -7,12 +7,12 @@ import pandas as pd
 
 from omicsieve.data.block import Block
 from omicsieve.data.features import objects
-from omicsieve.readers.ids import file_sample
+from omicsieve.readers.table.ids import file_sample
 from omicsieve.runtime.arrays import Objects
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ParsedTable:
     """One block with the ids of its samples, before any sample sheet is joined to it."""
 
     block: Block
@@ -26,13 +26,13 @@ class Table:
     blank: object = np.nan  # fills the storage of a sample that lacks this block
     numbered: bool = False  # the source has no ids, so `sample_ids` are row numbers
 
-    def with_samples(self, samples: pd.DataFrame) -> Table:
+    def with_samples(self, samples: pd.DataFrame) -> ParsedTable:
         """With more columns about the samples, which replace any of the same name."""
         columns = {} if self.samples is None else dict(self.samples.reset_index(drop=True).items())
         columns |= {str(name): column for name, column in samples.reset_index(drop=True).items()}
         return replace(self, samples=pd.DataFrame(columns, range(len(self.sample_ids))))
 
-    def named_by_files(self) -> Table:
+    def named_by_files(self) -> ParsedTable:
         """Where the ids are paths: the files' names, or else their folders', if those differ."""
         paths = self.sample_ids
         folders = objects(["", *path.replace("\\", "/").split("/")][-2] for path in paths)

@@ -11,8 +11,8 @@ from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.data.features import objects
 from omicsieve.data.outcomes.classes import label_text
 from omicsieve.errors import InputError
-from omicsieve.readers.grid import Grid, Words
-from omicsieve.readers.numbers import NumberReader, are_missing
+from omicsieve.readers.cells.grid import Grid, Words
+from omicsieve.readers.cells.numbers import NumberReader, are_missing
 from omicsieve.runtime.arrays import Objects
 
 

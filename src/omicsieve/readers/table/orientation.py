@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from omicsieve.errors import InputError, listing, suggestion
-from omicsieve.readers import ids, names
-from omicsieve.readers.grid import Grid
-from omicsieve.readers.id_columns import SEEN, Evidence, are_ids, id_candidates, row_names
-from omicsieve.readers.measurements import (
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.grid import Grid
+from omicsieve.readers.options import ReadOptions
+from omicsieve.readers.table import ids
+from omicsieve.readers.table.id_columns import SEEN, Evidence, are_ids, id_candidates, row_names
+from omicsieve.readers.table.measurements import (
     written_words,
 )
-from omicsieve.readers.options import ReadOptions
 from omicsieve.runtime.arrays import Bools, Objects
 
 

@@ -14,10 +14,11 @@ from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
 from omicsieve.data.features import Features, objects
 from omicsieve.errors import InputError, counted, listing
-from omicsieve.readers import ids, names
-from omicsieve.readers.frames import as_text
-from omicsieve.readers.sheet import read_frame
-from omicsieve.readers.source import Source
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.cells.source import Source
+from omicsieve.readers.cohort.sheet import read_frame
+from omicsieve.readers.table import ids
 from omicsieve.runtime.arrays import Bools, Objects
 from omicsieve.runtime.spreadsheet import unescape
 

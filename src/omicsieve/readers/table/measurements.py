@@ -11,17 +11,18 @@ from omicsieve.data.block import Block
 from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.data.features import Features
 from omicsieve.errors import InputError, counted, listing
-from omicsieve.readers import limits, names
-from omicsieve.readers.columns import sheet_columns
-from omicsieve.readers.grid import Grid, Words, with_gaps
-from omicsieve.readers.numbers import (
+from omicsieve.readers import limits
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.grid import Grid, Words, with_gaps
+from omicsieve.readers.cells.numbers import (
     are_dressed_numbers,
     are_missing,
     are_out_of_range,
     mean_no_number,
 )
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.parsed import ParsedTable
+from omicsieve.readers.table.sample_columns import sheet_columns
 from omicsieve.runtime.arrays import Array, Bools, Ints, Objects
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec)"
@@ -45,7 +46,7 @@ def features_in_rows(
     options: ReadOptions,
     symbols: Objects | None = None,
     rows: Ints | None = None,
-) -> Table:
+) -> ParsedTable:
     """The samples are `columns`. Of the `rows`, those about samples do not become features."""
     rows = np.arange(len(grid)) if rows is None else rows
     if (summaries := pd.Index(feature_ids[rows]).isin(_COUNTER_SUMMARIES)).any():
@@ -58,7 +59,7 @@ def features_in_rows(
 
 def samples_in_rows(
     grid: Grid, sample_ids: Objects, rows: Ints, columns: Ints, options: ReadOptions
-) -> Table:
+) -> ParsedTable:
     """Of the `columns`, those about samples do not become features."""
     table = _table(grid, sample_ids, rows, columns, options, None, turned=False)
     return replace(table, format=f"{grid.format}, with samples in rows")
@@ -96,7 +97,7 @@ def _table(
     options: ReadOptions,
     symbols: Objects | None,
     turned: bool,
-) -> Table:
+) -> ParsedTable:
     if not len(rows):
         raise InputError(f"{grid.name} has no samples. Give a table with a header and rows.")
     notes, width = grid.all_notes, len(grid.header)
@@ -167,7 +168,7 @@ def _table(
         samples = sheet_columns(grid, np.flatnonzero(described), rows)
         notes.append(f"About the samples, and so not features: {listing(samples, 10)}.")
     block = Block(DEFAULT_BLOCK, values, table)
-    return Table(block, sample_ids, grid.format, samples, notes=tuple(notes))
+    return ParsedTable(block, sample_ids, grid.format, samples, notes=tuple(notes))
 
 
 def _about_samples(header: Objects, options: ReadOptions) -> Bools:

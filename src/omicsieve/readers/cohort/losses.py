@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.errors import InputError, counted, listing
-from omicsieve.readers.columns import in_one_case, with_numbers
-from omicsieve.readers.frames import as_text
+from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.table.sample_columns import in_one_case, with_numbers
 from omicsieve.runtime.arrays import Bools
 
 _MOST_NUMBERED_CLASSES = 10

@@ -8,9 +8,12 @@ import pandas as pd
 
 from omicsieve.data.features import objects
 from omicsieve.errors import InputError, listing
-from omicsieve.readers import names
-from omicsieve.readers.grid import Grid, Words, read_grid
-from omicsieve.readers.id_columns import (
+from omicsieve.readers.cells import names
+from omicsieve.readers.cells.grid import Grid, Words, read_grid
+from omicsieve.readers.cells.numbers import is_plain_number
+from omicsieve.readers.cells.source import Source
+from omicsieve.readers.options import ReadOptions
+from omicsieve.readers.table.id_columns import (
     ROW_NUMBER_NAMES,
     SEEN,
     Evidence,
@@ -18,17 +21,14 @@ from omicsieve.readers.id_columns import (
     row_names,
     sample_id_column,
 )
-from omicsieve.readers.measurements import (
+from omicsieve.readers.table.measurements import (
     features_in_rows,
     holds_labels,
     samples_in_rows,
     written_words,
 )
-from omicsieve.readers.numbers import is_plain_number
-from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.orientation import has_samples_in_rows
-from omicsieve.readers.source import Source
-from omicsieve.readers.table import Table
+from omicsieve.readers.table.orientation import has_samples_in_rows
+from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.runtime.arrays import Bools, Ints, Objects
 
 
@@ -44,7 +44,7 @@ def read_plain(source: Source, options: ReadOptions) -> Grid:
     return read_grid(source, columns=columns, rows=about_samples)
 
 
-def interpret(grid: Grid, options: ReadOptions, evidence: Evidence) -> Table:
+def interpret(grid: Grid, options: ReadOptions, evidence: Evidence) -> ParsedTable:
     if not len(grid) or not len(grid.header):
         raise InputError(f"{grid.name} has no rows below its header. Give the whole table.")
     if not (grid.in_memory or grid.typed) and grid.index is None:
@@ -123,7 +123,7 @@ def _without_total(grid: Grid, row_ids: Objects) -> tuple[Grid, Ints]:
     return replace(grid, notes=(*grid.notes, note)), np.arange(len(grid) - 1)
 
 
-def _by_rows(grid: Grid, labels: Bools, options: ReadOptions, evidence: Evidence) -> Table:
+def _by_rows(grid: Grid, labels: Bools, options: ReadOptions, evidence: Evidence) -> ParsedTable:
     column = sample_id_column(grid, labels, options, evidence)
     sample_ids = grid.index if column is None else grid.text(column)
     numbered = sample_ids is None
@@ -144,7 +144,7 @@ def _by_rows(grid: Grid, labels: Bools, options: ReadOptions, evidence: Evidence
     return replace(table, numbered=numbered)
 
 
-def _by_columns(grid: Grid, labels: Bools, options: ReadOptions, evidence: Evidence) -> Table:
+def _by_columns(grid: Grid, labels: Bools, options: ReadOptions, evidence: Evidence) -> ParsedTable:
     header = grid.header
     sure = pd.Index(header).isin(np.concatenate([objects(()), *evidence.samples]))
     column = None if grid.index is not None else feature_id_column(grid, labels, sure)

@@ -1,0 +1,1 @@
+"""Stage 4: tables, the sample sheet and feature lists joined into a `Cohort`."""
