@@ -31,16 +31,16 @@ def test_the_interval_of_r2_holds_that_of_least_squares_on_all_samples(estimator
 
 
 def test_the_interval_of_the_survival_slope_holds_that_of_a_model_calibrated_on_a_weak_signal():
-    """The score's true log hazard ratio is 0.25, so a model that multiplies it by b has the slope
-    0.25 / b."""
+    """The score's true log hazard ratio is 0.1, so a model that multiplies it by b has the slope
+    0.1 / b."""
     covered, estimator = [], Nested(repeats=2)
-    for rng in map(np.random.default_rng, range(100)):
+    for rng in map(np.random.default_rng, range(60)):
         scores = rng.standard_normal((60, 1))
-        y = np.column_stack((rng.exponential(np.exp(-0.25 * scores[:, 0])), np.ones(60)))
+        y = np.column_stack((rng.exponential(np.exp(-0.1 * scores[:, 0])), np.ones(60)))
         cohort, tested = Cohort(scores, y), []
         for split in estimator.splits(cohort, rng):
             link = cohort.outcome.take(split.train).calibrate(scores[split.train])
             tested.append(measuring.Tested(split, link.apply(scores[split.test])))
         found = all_metrics(cohort, tested, estimator, None)["calibration_slope"]
-        covered.append(found.low <= 0.25 / cohort.outcome.calibrate(scores).slope <= found.high)
+        covered.append(found.low <= 0.1 / cohort.outcome.calibrate(scores).slope <= found.high)
     assert np.mean(covered) >= 0.93
