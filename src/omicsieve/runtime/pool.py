@@ -68,7 +68,7 @@ class _Worker:
                 [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c", _START, given],
                 stdin=subprocess.DEVNULL,
                 pass_fds=ends,
-                start_new_session=True,  # Ctrl-C is for this process to handle.
+                process_group=0,  # Ctrl-C is for this process to handle.
             )
         self.maps: SimpleQueue[_Map | None] = SimpleQueue()
         self._is_ready = False
