@@ -46,16 +46,16 @@ def write_cohort(folder, n, p, layout, decimals):
     return str(table), str(sheet)
 
 
-def against_pandas(folder, layout, decimals):
-    table, sheet = write_cohort(folder, 200, 30_000, layout, decimals)
+def against_pandas(folder, layout, decimals, n=200, p=30_000, repeats=5):
+    table, sheet = write_cohort(folder, n, p, layout, decimals)
     readers = (
         lambda: sv.read(table, samples=sheet, outcome="class"),
         lambda: pd.read_csv(table, index_col=0),
     )
-    turns = [[cpu_seconds(read, 1, warm_up=turn == 0) for read in readers] for turn in range(5)]
+    turns = [[cpu_seconds(read, 1, warm_up=False) for read in readers] for _ in range(repeats)]
     ours, theirs = np.median(turns, axis=0).tolist()
     return {
-        "200 x 30,000": layout,
+        "table": f"{n:,} x {p:,}, {layout}",
         "decimals": decimals,
         "sv.read (s)": ours,
         "pandas.read_csv (s)": theirs,
@@ -110,7 +110,9 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if "pandas" in parts:
-            print_table([against_pandas(folder, way, n) for way in LAYOUTS for n in (0, 4, 15)])
+            sv.demo_cohort()  # so that no import is timed
+            rows = [against_pandas(folder, way, n) for way in LAYOUTS for n in (0, 4, 15)]
+            print_table([*rows, against_pandas(folder, LAYOUTS[1], 4, 100, 500_000, repeats=1)])
         if "growth" in parts:
             shapes = ((2000, 30_000), (200, 300_000))
             print_table([growth(folder, way, *shape) for way in LAYOUTS for shape in shapes])

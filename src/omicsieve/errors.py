@@ -13,7 +13,8 @@ gives the field's label. The result is plain text and is never searched afterwar
 own words cannot be taken for an option. Call `option` where the message is made, not on import.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
 from numbers import Integral
@@ -36,6 +37,16 @@ class InputError(ValueError):
     def __init__(self, message: str, about: str | None = None) -> None:
         super().__init__(message)
         self.about = about
+
+
+@contextmanager
+def errors_about(name: str) -> Iterator[None]:
+    """An error raised within is about this option, unless it names another."""
+    try:
+        yield
+    except InputError as error:
+        error.about = error.about or name
+        raise
 
 
 type Wording = Callable[[str, object], str]

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 import omicsieve as sv
 from omicsieve.readers.cells.numbers import NumberReader
-from omicsieve.readers.scanning import split
 from omicsieve.runtime.spreadsheet import write_csv
 from omicsieve.studies.inspect import account, as_one_table
 from tests.readers import examples
@@ -102,15 +101,17 @@ def test_long_numbers_and_ties_round_exactly():
 
 
 def assert_read_exactly(texts):
-    cells, _, scanned = split(",".join(texts) + "\n", ",")
-    for given_cells in ((cells, NO_IDS, scanned), (cells, NO_IDS), (pa.array(texts), NO_IDS)):
-        assert NumberReader("table", ",").read(*given_cells).tolist() == list(map(float, texts))
+    for others in ([], ["1.2.3"]):
+        values = NumberReader("table", ",").read(pa.array(texts + others), NO_IDS)
+        assert values[: len(texts)].tolist() == list(map(float, texts))
 
 
-def test_what_only_starts_like_a_number_is_none():
-    cells, _, scanned = split("1e,1e+,-,.,e5,1x,--1,1.2.3,1 2,0x1\n", ",")
-    for first_pass in (scanned, None):
-        assert np.isnan(NumberReader("table", ",").read(cells, NO_IDS, first_pass)).all()
+@pytest.mark.parametrize(
+    "cell", ["1e", "1e+", "-", ".", "e5", "1x", "--1", "1.2.3", "1 2", "0x1", "1_0", "-nan(1)", ""]
+)
+def test_what_only_starts_like_a_number_is_none(cell):
+    values = NumberReader("table", ",").read(pa.array([cell, "2"]), NO_IDS)
+    np.testing.assert_array_equal(values, [np.nan, 2])
 
 
 SCRAPS = [

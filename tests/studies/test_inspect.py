@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import omicsieve as sv
+from omicsieve.errors import WORDING, as_flag
 from omicsieve.studies.inspect import account
 from tests.support import protocol, simulate
 
@@ -50,8 +51,9 @@ def test_noise_has_no_outlying_sample():
 
 
 def test_the_report_gives_the_same_account(cli, files, tmp_path):
-    cohort = sv.read(files[0], samples=files[2], outcome="class")
-    sv.discover(cohort, protocol=protocol(), jobs=1).save(tmp_path / "out")
+    with WORDING.set(as_flag):
+        cohort = sv.read(files[0], samples=files[2], outcome="class")
+        sv.discover(cohort, protocol=protocol(), jobs=1).save(tmp_path / "out")
     report = html.unescape((tmp_path / "out" / "report.html").read_text())
     assert all(line in report for line in cli("inspect", *files).out.splitlines())
 

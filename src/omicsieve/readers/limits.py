@@ -1,6 +1,6 @@
 """How large an input may be. Each check runs before the memory is asked for."""
 
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 
 MAX_FEATURES = 5_000_000
 MAX_SAMPLES = 100_000
@@ -18,8 +18,8 @@ def check_shape(name: str, samples: int, features: int) -> None:
     ):
         if count > most:
             raise InputError(
-                f"{name} has {count:,} {noun}, over the limit of {most:,}. Check --layout, or "
-                "give a part of the table."
+                f"{name} has {count:,} {noun}, over the limit of {most:,}. Check "
+                f"{option('layout')}, or give a part of the table."
             )
 
 
@@ -49,7 +49,7 @@ def check_memory(name: str, needed: int) -> None:
 
 
 def check_cells(name: str, cells: int, bytes_each: int = 8) -> None:
-    """Reading holds the numbers twice: as they lie in the file, and with samples in rows."""
+    """Reading holds the numbers twice: in the file's orientation, and with samples in rows."""
     check_memory(name, 2 * bytes_each * cells)
 
 

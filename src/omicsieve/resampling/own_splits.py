@@ -9,8 +9,8 @@ from pydantic import model_validator
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, listing, option, suggestion
-from omicsieve.readers.cohort.sheet import read_sheet, rows_for
-from omicsieve.readers.table.sample_columns import in_one_case, with_numbers
+from omicsieve.readers.cohort.sheet import match_rows, read_sheet
+from omicsieve.readers.table.sample_columns import as_numeric, merge_spellings
 from omicsieve.resampling.estimators import ESTIMATORS, Estimator, Split, fold_splits
 from omicsieve.runtime.progress import note
 
@@ -72,13 +72,13 @@ class OwnSplits(Estimator):
 
 def _read(path: str, cohort: Cohort) -> pd.DataFrame:
     sheet = read_sheet(path)
-    rows, ids = rows_for(sheet, [cohort.sample_ids], False, [])
-    table = sheet.frame.drop(columns=ids or []).apply(with_numbers).reset_index(drop=True)
+    rows, ids = match_rows(sheet, [cohort.sample_ids], False, [])
+    table = sheet.frame.drop(columns=ids or []).apply(as_numeric).reset_index(drop=True)
     return table.reindex(rows).set_axis(cohort.sample_ids)
 
 
 def _words(column: pd.Series) -> pd.Series:
-    return in_one_case(column.astype(str).str.strip(), []).str.casefold().str.rstrip(".")
+    return merge_spellings(column.astype(str).str.strip(), []).str.casefold().str.rstrip(".")
 
 
 def _are_folds(column: pd.Series) -> pd.Series:

@@ -25,14 +25,6 @@ def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function
     return _compiled(function, fastmath={"reassoc", "contract"})
 
 
-def inlined_kernel[Function: Callable[..., Any]](function: Function) -> Function:
-    """For a few steps inside another kernel's loop, which may read arrays but not make them.
-
-    It counts no references to its arrays, which would take longer than its work.
-    """
-    return _compiled(function, forceinline=True, _nrt=False)
-
-
 def _compiled[Function: Callable[..., Any]](function: Function, **settings: Any) -> Function:
     try:
         return cast(Function, numba.njit(cache=True, **_SETTINGS, **settings)(function))

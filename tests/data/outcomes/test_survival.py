@@ -102,7 +102,7 @@ def test_a_negative_time_is_refused():
 def test_a_forgotten_event_column_is_refused_until_it_is_named_or_waived(columns):
     table, y = simulate("survival")
     given = {"samples": y.set_axis(columns, axis=1), "outcome": columns[0]}
-    with pytest.raises(sv.InputError, match=f"{columns[1]!r} like its status.*--event none"):
+    with pytest.raises(sv.InputError, match=f"{columns[1]!r} like its status.*event='none'"):
         sv.read(table, **given)
     assert sv.read(table, **given, event=columns[1]).outcome.kind == "survival"
     assert sv.read(table, **given, event="none").outcome.kind == "continuous"

@@ -5,6 +5,7 @@ import gzip
 import lzma
 import os
 import threading
+from compression import zstd
 
 import numpy as np
 import pytest
@@ -42,6 +43,7 @@ SAVED = {
     "row numbers before genes": "X,gene,a,b,c,d\n1,g1,1.5,3,5,7\n2,g2,2,4,6,8.5\n",
     "gzip": gzip.compress(TABLE.encode()),
     "bzip2": bz2.compress(TABLE.encode()),
+    "zstd": zstd.compress(TABLE.encode()),
     "xz": lzma.compress(TABLE.encode()),
 }
 
@@ -145,12 +147,29 @@ def test_a_mark_that_could_be_either_is_refused(read, text):
         (TABLE.partition("\n")[2], "starts with values"),
         ("1,2\n3,4\n5,6\n", "starts with values"),
         (gzip.compress(TABLE.encode())[:-12], "damaged or cut short"),
+        (gzip.compress(TABLE.encode())[:12] + b"\xff" * 40, "damaged or cut short"),
+        (zstd.compress(TABLE.encode())[:6] + b"\xff" * 40, "damaged or cut short"),
         (b"PK\x03\x04\x00\x00\x81\x90", "neither text nor a format"),
     ],
 )
 def test_a_faulty_table_is_refused_by_its_cause(read, content, cause):
     with refused(cause):
         read(content, SHEET)
+
+
+def test_compression_goes_by_content_and_not_by_name(read):
+    assert_holds(read(TABLE, name="unpacked.csv.gz"))
+    assert_holds(read(gzip.compress(TABLE.encode()), name="packed.csv"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_a_file_longer_than_the_head_that_shows_its_encoding(read, monkeypatch, encoding):
+    monkeypatch.setattr("omicsieve.readers.bytes.text._BLOCK", 64)
+    names = [f"{'ö' * 9}{j}" for j in range(40)]
+    text = "gene,a,b,c,d\n" + "".join(f"{name},1,2,3,4\n" for name in names)
+    for blocks in range(1, 6):
+        monkeypatch.setattr("omicsieve.readers.bytes.text._HEAD", 64 * blocks)
+        assert list(frame(read(text.encode(encoding), SHEET))) == names
 
 
 def test_a_misspelt_path_gets_the_nearest(write):

@@ -29,7 +29,7 @@ def sheet(**columns):
 
 
 def test_shape_never_decides_the_layout(read):
-    with refused("--layout"):
+    with refused("`layout="):
         read(SQUARE + "t,5,6\n")
     assert_holds(read(SQUARE, layout="samples-in-rows"), {"p": [1, 3], "q": [2, 4]}, "rs")
     assert_holds(read(SQUARE, layout="samples-in-columns"), {"r": [1, 2], "s": [3, 4]}, "pq")
@@ -41,7 +41,7 @@ def test_the_sheet_decides_the_layout(read):
 
 
 def test_ids_on_both_sides_decide_nothing(read):
-    with refused("--layout"):
+    with refused("`layout="):
         read("id,1,2\n1,5,6\n2,7,8\n3,1,1\n", "id,class\n1,x\n2,y\n")
 
 
@@ -169,13 +169,13 @@ def test_a_patient_column_with_repeats_is_the_group(read):
     content = sheet(patient=["P1", "p1", "P2", "P3"])
     cohort = read(TABLE, content)
     assert pd.factorize(cohort.groups.codes)[0].tolist() == [0, 0, 1, 2]
-    assert "--group none" in said(cohort)
+    assert "`group='none'`" in said(cohort)
     assert read(TABLE, content, group="none").groups is None
 
 
 def test_a_status_of_1_and_2_needs_the_event_named(read):
     content, roles = sheet(t=[5, 9, 2, 7], s=[1, 2, 2, 2]), {"outcome": "t", "event": "s"}
-    with refused("--positive"):
+    with refused("`positive`"):
         read(TABLE, content, **roles)
     assert "3 events and 1 censored" in read(TABLE, content, positive=2, **roles).outcome.describe()
 
@@ -250,3 +250,34 @@ def test_a_table_of_variables_has_the_same_roles(read, patients):
     assert_holds(cohort, samples="7394")
     assert (cohort.groups.name, cohort.batches.name) == ("patient", "plate")
     assert list(frame(read(table.to_csv(), variables=True))) == ["g1", "g2", "y", "label"]
+
+
+@pytest.mark.parametrize(
+    ("options", "about"),
+    [
+        ({"samples": "absent.csv"}, "samples"),
+        ({"samples": pd.DataFrame({"sample": ["v", "w"]})}, "samples"),
+        ({"annotation": {"q": "Q"}}, "annotation"),
+        ({"keep": "absent.txt"}, "keep"),
+        ({"drop": ["q"]}, "drop"),
+        ({"assay": "other=log"}, "assay"),
+        ({"outcome": "absent"}, "outcome"),
+        ({"outcome": "class", "event": "class"}, "event"),
+        ({"outcome": "class", "covariates": "class"}, "covariates"),
+        ({"group": "absent"}, "group"),
+        ({"batch": "absent"}, "batch"),
+        ({"where": "class=z"}, "where"),
+    ],
+)
+def test_an_error_carries_its_option_and_spells_no_flag(read, options, about):
+    with pytest.raises(sv.InputError) as raised:
+        read(FRAME.assign(**{"class": list("xyxy")}).to_csv(), **options)
+    assert raised.value.about == about
+    assert "--" not in str(raised.value)
+
+
+@pytest.mark.parametrize(("table", "about"), [(SQUARE, "layout"), (TABLE[:-5], "data")])
+def test_an_error_in_the_table_says_so(read, table, about):
+    with pytest.raises(sv.InputError) as raised:
+        read(table)
+    assert raised.value.about == about

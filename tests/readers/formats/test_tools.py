@@ -43,7 +43,7 @@ def test_gct_and_cls_must_keep_their_counts(read, write):
         read(GCT.replace("2\t4\n", "3\t4\n", 1))
     with refused("3 rows and the data has 4 samples"):
         read(GCT, samples=write("3 2 1\n# x y\nx y x\n", "labels.cls"))
-    with refused("Give it as --samples"):
+    with refused("Give it as `samples`"):
         read(CLS, name="labels.cls")
 
 

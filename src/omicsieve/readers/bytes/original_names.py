@@ -1,4 +1,4 @@
-"""A file that is stored under a generated name keeps its own in a hidden file beside it.
+"""A file that is stored under a generated name keeps its original name in a hidden file.
 
 The label stands for the name in messages, formats and sample ids. It never locates a file.
 """

@@ -1,4 +1,4 @@
-"""Lines of delimited text as cells, a few megabytes at a time, whatever the table's shape."""
+"""Lines of delimited text as cells, a chunk at a time, whatever the table's shape."""
 
 import csv
 import re
@@ -11,10 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from omicsieve.errors import InputError
-from omicsieve.readers.scanning import Scanned, split
 from omicsieve.runtime.arrays import Ints
 
-_CHUNK = 1 << 21
+_CHUNK = 1 << 20
 _LONGEST_CELL = 16 << 20
 _QUOTED = re.compile(r'(?<![^\n\t,;| ])"[^"]*(?:""[^"]*)*"')
 
@@ -30,7 +29,6 @@ class Chunk(NamedTuple):
     cells: Any
     widths: Ints
     lines: Ints
-    scanned: Scanned | None = None  # with decimal points, if that was done on the way
 
     @staticmethod
     def of(records: Sequence[Record]) -> Chunk:
@@ -103,10 +101,23 @@ def chunks(lines: Iterator[str], delimiter: str, name: str, before: int) -> Iter
                     break
             chunk = Chunk.of(rows)
         else:
-            cells, widths, scanned = split(plain, delimiter)
-            chunk = Chunk(cells, widths, before + 1 + np.arange(len(widths)), scanned)
+            chunk = _split(plain, delimiter, before)
         before = int(chunk.lines[-1])
         yield chunk
+
+
+def _split(text: str, delimiter: str, before: int) -> Chunk:
+    """Cuts whole lines that have no quotes. Arrow's own split takes twice as long."""
+    data = text.encode()
+    codes = np.frombuffer(data, np.uint8)
+    is_newline = codes == ord("\n")
+    ends = np.flatnonzero(is_newline | (codes == ord(delimiter))).astype(np.int32)
+    offsets = np.zeros(len(ends) + 1, np.int32)
+    np.subtract(ends, np.arange(len(ends), dtype=np.int32), out=offsets[1:])
+    content = data.translate(None, f"{delimiter}\n".encode())
+    cells = pa.StringArray.from_buffers(len(ends), pa.py_buffer(offsets), pa.py_buffer(content))
+    widths = np.diff(ends.searchsorted(np.flatnonzero(is_newline).astype(np.int32)), prepend=-1)
+    return Chunk(cells, widths, before + 1 + np.arange(len(widths)))
 
 
 def _next_batch(lines: Iterator[str]) -> list[str]:

@@ -11,7 +11,7 @@ from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.data.features import objects
 from omicsieve.data.outcomes.classes import label_text
 from omicsieve.errors import InputError
-from omicsieve.readers.cells.grid import Grid, Words
+from omicsieve.readers.cells.grid import Grid, TextCells
 from omicsieve.readers.cells.numbers import NumberReader, are_missing
 from omicsieve.runtime.arrays import Objects
 
@@ -31,14 +31,14 @@ def as_text(column: Any) -> Objects:
     return np.asarray(texts[codes])
 
 
-def grid_of(table: Any, name: str) -> Grid:
+def frame_to_grid(table: Any, name: str) -> Grid:
     if isinstance(table, pd.Series):
         table = table.to_frame()
     if not isinstance(table, pd.DataFrame):
         block = as_block(table.toarray() if hasattr(table, "toarray") else table, DEFAULT_BLOCK)
-        words = Words.join([])
+        text_cells = TextCells.join([])
         return Grid(
-            name, block.features.ids, block.storage, words, format="an array", in_memory=True
+            name, block.features.ids, block.storage, text_cells, format="an array", in_memory=True
         )
     if table.columns.nlevels > 1:
         raise InputError(f"{name} has several levels of column names. Keep one.")
@@ -62,14 +62,14 @@ def grid_of(table: Any, name: str) -> Grid:
         reader = NumberReader(name, "\t" if only_text else None)
         values[:, j] = reader.read(pa.array(texts, pa.string()), np.empty(0, int))
         rows = np.flatnonzero(texts != "" if j == 0 else ~are_missing(texts))
-        parts.append(Words(rows, np.full(len(rows), j), texts[rows]))
+        parts.append(TextCells(rows, np.full(len(rows), j), texts[rows]))
     numbered = table.index.name is None and table.index.equals(pd.RangeIndex(len(table)))
     declared = (j for j in np.flatnonzero(~numeric) if isinstance(dtypes[j], pd.CategoricalDtype))
     return Grid(
         name,
         as_text(table.columns),
         values,
-        Words.join(parts),
+        TextCells.join(parts),
         index=None if numbered else as_text(table.index),
         index_name=str(table.index.name or ""),
         format="a DataFrame",

@@ -1,7 +1,7 @@
-"""A table's cells, before anything is known about which way it lies."""
+"""A table's cells, before its orientation is known."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,32 +22,32 @@ from omicsieve.runtime.spreadsheet import unescape
 Verbatim = Callable[[Sequence[str]], Bools]
 
 
-class Words(NamedTuple):
+class TextCells(NamedTuple):
     """The cells whose text is kept."""
 
     rows: Ints
     columns: Ints
     texts: Objects
 
-    def take(self, chosen: Bools | Ints) -> Words:
-        return Words(*(part[chosen] for part in self))
+    def take(self, chosen: Bools | Ints) -> TextCells:
+        return TextCells(*(part[chosen] for part in self))
 
     @staticmethod
-    def join(parts: Sequence[Words]) -> Words:
-        none = Words(np.empty(0, np.int32), np.empty(0, np.int32), objects(()))
-        return Words(*(np.concatenate(part) for part in zip(none, *parts, strict=True)))
+    def join(parts: Sequence[TextCells]) -> TextCells:
+        none = TextCells(np.empty(0, np.int32), np.empty(0, np.int32), objects(()))
+        return TextCells(*(np.concatenate(part) for part in zip(none, *parts, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """`values` is NaN where a cell is no number. `words` has the text of those cells, except for
-    plain missing values, and that of every cell in the first column and in any that was asked for.
+    """`values` is NaN where a cell is no number. `text_cells` holds those cells, except for plain
+    missing values, and every cell of the first column and of any that was asked for verbatim.
     """
 
     name: str
     header: Objects
     values: Array
-    words: Words
+    text_cells: TextCells
     index: Objects | None = None  # row names that are not a column, as a DataFrame has
     index_name: str = ""
     format: str = "a table"
@@ -55,7 +55,7 @@ class Grid:
     remarks: tuple[str, ...] = ()  # comments and sentences among or below the rows
     in_memory: bool = False
     typed: bool = False  # the file declares each column, so header and numbers are what they seem
-    categorical: frozenset[int] = field(default_factory=frozenset)  # columns declared to be so
+    categorical: frozenset[int] = frozenset()  # the columns that are declared categorical
 
     def __len__(self) -> int:
         return len(self.values)
@@ -70,9 +70,9 @@ class Grid:
         columns = np.asarray(columns, np.int64)
         place = np.full(len(self.header), -1)
         place[columns] = np.arange(len(columns))
-        words = self.words.take(place[self.words.columns] >= 0)
+        text_cells = self.text_cells.take(place[self.text_cells.columns] >= 0)
         texts, numbers = np.full((len(self), len(columns)), "", object), self.values[:, columns]
-        texts[words.rows, place[words.columns]] = words.texts
+        texts[text_cells.rows, place[text_cells.columns]] = text_cells.texts
         unwritten = ~np.isnan(numbers) & (texts == "")
         texts[unwritten] = objects(map(label_text, numbers[unwritten]))
         return texts
@@ -80,13 +80,20 @@ class Grid:
     def text(self, column: int) -> Objects:
         return self.texts([column])[:, 0]
 
+    def non_numeric_cells(self) -> TextCells:
+        """The cells that hold neither a number nor a plain missing value."""
+        text_cells = self.text_cells.take(
+            np.isnan(self.values[self.text_cells.rows, self.text_cells.columns])
+        )
+        return text_cells.take(~are_missing(text_cells.texts))
+
     def transposed(self, row_names: Objects) -> Grid:
-        words = Words(self.words.columns, self.words.rows, self.words.texts)
-        turned: dict[str, Any] = {"header": row_names, "index": self.header, "words": words}
-        return replace(self, values=self.values.T, categorical=frozenset(), **turned)
+        text_cells = TextCells(self.text_cells.columns, self.text_cells.rows, self.text_cells.texts)
+        axes: dict[str, Any] = {"header": row_names, "index": self.header, "text_cells": text_cells}
+        return replace(self, values=self.values.T, categorical=frozenset(), **axes)
 
     def matrix(self, rows: Ints, columns: Ints) -> Array:
-        """In C order, for ascending rows and columns. A view, if they already lie so.
+        """In C order, for ascending rows and columns. A view, if they are already stored so.
 
         Otherwise a piece at a time, which keeps a transposition within the cache.
         """
@@ -104,18 +111,18 @@ class Grid:
         return result
 
 
-def by_text(texts: Objects, test: Callable[[str], bool]) -> Bools:
+def where_text(texts: Objects, test: Callable[[str], bool]) -> Bools:
     """Apply a test once to each distinct text."""
     codes, distinct = pd.factorize(texts)
     return np.asarray(np.fromiter(map(test, distinct), np.bool_, len(distinct))[codes])
 
 
-def with_gaps(texts: Objects) -> Objects:
+def missing_as_none(texts: Objects) -> Objects:
     """None in place of each spelling of a missing value."""
     return np.where(are_missing(texts), np.array(None), texts)
 
 
-def everything(names: Sequence[str]) -> Bools:
+def all_columns(names: Sequence[str]) -> Bools:
     return np.ones(len(names), np.bool_)
 
 
@@ -137,19 +144,19 @@ def read_grid(
     """
     header = header or source.header
     names = objects(header.names)
-    most_rows = max(source.most_rows - header.line, 0)
-    limits.check_sides(source.name, 0 if long else most_rows // 2, len(names))
-    limits.check_cells(source.name, most_rows * len(names))
+    max_rows = max(source.max_rows - header.line, 0)
+    limits.check_sides(source.name, 0 if long else max_rows // 2, len(names))
+    limits.check_cells(source.name, max_rows * len(names))
     verbatim = np.zeros(len(names), np.bool_) if columns is None else columns(header.names).copy()
     verbatim[header.first_column] = True
     reader = _Rows(source, header, verbatim, rows, ragged)
     # A tall table most often has samples in columns, and is then used without a second copy.
-    values = np.empty((most_rows, len(names)), order="F" if most_rows > len(names) else "C")
+    values = np.empty((max_rows, len(names)), order="F" if max_rows > len(names) else "C")
     parts, count = [], 0
     for chunk in chunks or source.chunks(header.line):
-        numbers, words = reader.read(chunk)
+        numbers, text_cells = reader.read(chunk)
         values[count : count + len(numbers)] = numbers
-        parts.append(words._replace(rows=words.rows + np.int32(count)))
+        parts.append(text_cells._replace(rows=text_cells.rows + np.int32(count)))
         count += len(numbers)
         limits.check_sides(source.name, 0 if long else count, len(names))
     notes = list(source.worksheet.notes if source.worksheet else ())
@@ -157,13 +164,13 @@ def read_grid(
         notes.append(f"The header is on line {header.line}; the text above it was skipped.")
     kind = "a worksheet" if source.delimiter is None else f"{_KINDS[source.delimiter]} text"
     kind += " with decimal commas" if reader.numbers.mark == "," else ""
-    words, first = Words.join(parts), header.first_column
-    words = words._replace(columns=words.columns - np.int32(first))
+    text_cells, first = TextCells.join(parts), header.first_column
+    text_cells = text_cells._replace(columns=text_cells.columns - np.int32(first))
     return Grid(
         source.name,
         names[first:],
         values[:count, first:],
-        words,
+        text_cells,
         format=kind,
         notes=tuple(notes),
         remarks=tuple(reader.remarks),
@@ -180,7 +187,7 @@ _KINDS = {
 
 
 class _Rows:
-    """Turns each chunk of cells into full rows of numbers and words."""
+    """Turns each chunk of cells into full rows of numbers and text_cells."""
 
     def __init__(
         self, source: Source, header: Header, columns: Bools, rows: Verbatim | None, ragged: bool
@@ -192,11 +199,11 @@ class _Rows:
         self.named_width = max((j + 1 for j, name in enumerate(header.names) if name), default=0)
         self.remarks: list[str] = []
 
-    def read(self, chunk: Chunk) -> tuple[Array, Words]:
+    def read(self, chunk: Chunk) -> tuple[Array, TextCells]:
         cells, widths, first = chunk.cells, chunk.widths, self.header.first_column
         starts = np.cumsum(widths) - widths
         id_cells = starts + np.minimum(first, widths - 1)
-        numbers = self.numbers.read(cells, id_cells, chunk.scanned)
+        numbers = self.numbers.read(cells, id_cells)
         ids = _texts(cells, id_cells)
         asked = np.zeros(len(cells), np.bool_)
         in_reach = self.verbatim_columns < widths[:, None]
@@ -232,8 +239,8 @@ class _Rows:
             table[np.arange(self.width) < inside[:, None]] = numbers[position < self.width]
         wanted = filled & kept[rows] & (asked[places] | ~are_missing(texts))
         row_numbers = (np.cumsum(kept) - 1)[rows].astype(np.int32)
-        words = Words(row_numbers, columns.astype(np.int32), texts).take(wanted)
-        return table if kept.all() else table[kept], words
+        text_cells = TextCells(row_numbers, columns.astype(np.int32), texts).take(wanted)
+        return table if kept.all() else table[kept], text_cells
 
     def _rows_of_data(self, ids: Objects, counts: Ints, chunk: Chunk) -> Bools:
         """Leaves out empty rows, comments, and a sentence that stands alone on its line."""

@@ -1,4 +1,4 @@
-"""What the names that people give their columns plainly mean."""
+"""Recognises column names, such as those of sample ids, patients, batches and gene symbols."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from omicsieve.errors import InputError, listing, suggestion
+from omicsieve.errors import InputError, listing, option, suggestion
 from omicsieve.readers.cells.numbers import matching
 from omicsieve.runtime.arrays import Bools, Objects
 
@@ -75,7 +75,7 @@ SAMPLE_SHAPE = re.compile(r"GSM\d|TCGA[-.]|[SED]RR\d|GTEX[-.]|(?i:sample|patient
 _ENDS_IN_ID = re.compile(r"(?i:[ _.-]id)$|[a-z]I[Dd]$")  # not BID, a gene, or lipid
 _OTHER = "[^a-z0-9]+"
 _PUNCTUATION = re.compile(r"[\W_]+")
-_PLAINLY_ABOUT_SAMPLES = _whole(
+_SAMPLE_ANNOTATION = _whole(
     "|".join(kind.pattern for kind in (SAMPLE, _ROW_ID, PATIENT, *BATCHES, OUTCOME))
 )
 
@@ -100,14 +100,14 @@ def about_samples(names: Sequence[str] | Objects, roles: Sequence[str]) -> Bools
     # There may be millions, so Arrow first rules out nearly all, on their ASCII letters alone.
     letters = pc.replace_substring_regex(pc.utf8_lower(pa.array(names, pa.string())), _OTHER, "")
     wanted = "".join(f"|{re.sub(_OTHER, '', role.lower())}$" for role in roles)
-    found = matching(letters, f"^(?:{_PLAINLY_ABOUT_SAMPLES.pattern}{wanted})").copy()
+    found = matching(letters, f"^(?:{_SAMPLE_ANNOTATION.pattern}{wanted})").copy()
     for j in np.flatnonzero(found).tolist():
-        found[j] = is_plain(names[j]) or fold(names[j]) in map(fold, roles)
+        found[j] = is_sample_annotation(names[j]) or fold(names[j]) in map(fold, roles)
     return found
 
 
-def is_plain(name: str) -> bool:
-    return is_named(name, _PLAINLY_ABOUT_SAMPLES)
+def is_sample_annotation(name: str) -> bool:
+    return is_named(name, _SAMPLE_ANNOTATION)
 
 
 def spelt(name: str, columns: Iterable[str]) -> list[str]:
@@ -117,16 +117,20 @@ def spelt(name: str, columns: Iterable[str]) -> list[str]:
     return [column for column in near if column == name] or same_letters or near
 
 
-def find_column(name: str, columns: Iterable[str], option: str, others: Iterable[str] = ()) -> str:
+def find_column(name: str, columns: Iterable[str], keyword: str, others: Iterable[str] = ()) -> str:
     """The one column that an option names. `others` are further names worth suggesting."""
     columns = list(columns)
     found = spelt(name, columns)
     if len(found) > 1:
-        raise InputError(f"{option} {name!r} could be {listing(found)}. Give one of them exactly.")
+        raise InputError(
+            f"{option(keyword, name)} could be {listing(found)}. Give one exactly.", about=keyword
+        )
     if not found:
         advice = suggestion(name, [*columns, *others])
         if not columns:
             near = f" {advice}" if advice.startswith("Did") else ""
-            advice = f"Give a sample sheet that has it with --samples.{near}"
-        raise InputError(f"There is no column {name!r} for {option}. {advice}")
+            advice = f"Give a sample sheet that has it as {option('samples')}.{near}"
+        raise InputError(
+            f"There is no column {name!r} for {option(keyword)}. {advice}", about=keyword
+        )
     return found[0]

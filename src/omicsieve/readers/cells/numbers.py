@@ -1,4 +1,4 @@
-"""Which cells are numbers, and which mean that there is none."""
+"""Parses cells as numbers, and recognises the spellings of a missing value."""
 
 import re
 from typing import Any
@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from omicsieve.errors import InputError
-from omicsieve.readers.scanning import LONG_NUMBER, OTHER, Scanned, scan
 from omicsieve.runtime.arrays import Bools, Floats, Ints, Objects
 
 # Missing wherever they stand, in any letter case, except as an id.
@@ -18,7 +17,7 @@ _MISSING = sorted(
     | {"#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!"}
 )
 # Missing among numbers. Among labels, most of these could be a label.
-_NO_NUMBER = (
+_NOT_MEASURED = (
     r"^([-.]|none|nil|unknown|filtered|n\.?[/ ]?[adfq]\.?|not (detected|measured|done|found)|\[.*\]"
     r"|#[a-z/0]+[!?]|(<|below )\s*(l?lo[dq]|dl|[\d.,]+)|b[dq]l|bl[dq]|blo[dq]|undetermined)$"
 )
@@ -27,11 +26,11 @@ _OUT_OF_RANGE = r"^([-+−]?(inf|infinity|∞)|(>|above )\s*u?lo[dq]|oor\b.*|ove
 
 _PLAIN = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _PLAIN_NUMBER = re.compile(_PLAIN, re.ASCII)
-_DRESSED = r"^[(<>~=$€£]?\s*[-+]?\d[\d.,]*\s*([)%*-]|[ ±][^\d:].*|[ ±]\d[\d.]*|)$"
-_GROUPERS = " '’\u00a0\u202f"
+_WITH_UNIT = r"^[(<>~=$€£]?\s*[-+]?\d[\d.,]*\s*([)%*-]|[ ±][^\d:].*|[ ±]\d[\d.]*|)$"
+_THOUSANDS = " '’\u00a0\u202f"
 _STYLES = {
-    ".": rf"^({_PLAIN}|[+-]?[1-9]\d{{0,2}}([,{_GROUPERS}]\d{{3}})+(\.\d*)?)$",
-    ",": rf"^[+-]?((\d+,?\d*|,\d+)([eE][+-]?\d+)?|[1-9]\d{{0,2}}([.{_GROUPERS}]\d{{3}})+(,\d*)?)$",
+    ".": rf"^({_PLAIN}|[+-]?[1-9]\d{{0,2}}([,{_THOUSANDS}]\d{{3}})+(\.\d*)?)$",
+    ",": rf"^[+-]?((\d+,?\d*|,\d+)([eE][+-]?\d+)?|[1-9]\d{{0,2}}([.{_THOUSANDS}]\d{{3}})+(,\d*)?)$",
 }
 
 
@@ -40,20 +39,20 @@ def are_missing(texts: Objects) -> Bools:
     return np.asarray(pc.is_in(lower, pa.array(_MISSING)).to_numpy(zero_copy_only=False))
 
 
-def mean_no_number(texts: Objects) -> Bools:
+def are_not_measured(texts: Objects) -> Bools:
     lower = pc.ascii_lower(pa.array(texts, pa.string()))
-    return np.asarray(are_missing(texts) | matching(lower, _NO_NUMBER))
+    return np.asarray(are_missing(texts) | matching(lower, _NOT_MEASURED))
 
 
 def are_out_of_range(texts: Objects) -> Bools:
     return matching(pc.ascii_lower(pa.array(texts, pa.string())), _OUT_OF_RANGE)
 
 
-def are_dressed_numbers(texts: Objects) -> bool:
+def are_numbers_with_units(texts: Objects) -> bool:
     """Whether these are quantities such as 12%, (3.5) or 61 y, and not a few labels."""
     distinct = pa.array(texts[:: 1 + len(texts) // 1000], pa.string()).unique()
     many = len(distinct) > min(max(len(texts) // 2, 3), 10)
-    return many and bool(matching(distinct, _DRESSED).mean() > 0.5)
+    return many and bool(matching(distinct, _WITH_UNIT).mean() > 0.5)
 
 
 def is_plain_number(cell: str) -> bool:
@@ -65,7 +64,7 @@ def looks_numeric(cell: str) -> bool:
 
 
 class NumberReader:
-    """Reads one table's cells, all with the decimal mark that the first telling ones show.
+    """Reads one table's cells, all with the decimal mark that the first unambiguous ones have.
 
     Without a `delimiter` the table is not text. Its true numbers come with points, so the mark
     is only that of the numbers that were stored as text, which come with a space before them.
@@ -75,24 +74,21 @@ class NumberReader:
         self._name, self._delimiter = name, delimiter
         self.mark: str | None = None
 
-    def read(self, cells: Any, labels: Ints, scanned: Scanned | None = None) -> Floats:
+    def read(self, cells: Any, labels: Ints) -> Floats:
         """NaN for all that is no number. The cells at `labels` are most likely ids."""
-        telling = np.ones(len(cells), np.bool_)
-        telling[labels] = False
+        informative = np.ones(len(cells), np.bool_)
+        informative[labels] = False
         if self.mark is None and self._delimiter == ";":
-            self._choose_mark(cells.filter(telling))
-        plain_mark = (self._delimiter and self.mark) or "."
-        values, kinds = scanned if scanned and plain_mark == "." else scan(cells, plain_mark)
-        rest = np.flatnonzero(kinds == OTHER)
+            self._choose_mark(cells.filter(informative))
+        values = _plain_numbers(cells, (self._delimiter and self.mark) or ".")
+        rest = np.flatnonzero(np.isnan(values))
         others = _tidy(cells.take(rest))
         if self.mark is None and pc.any(pc.match_substring(others, ",")).as_py():
             self._choose_mark(
-                cells.filter(telling if self._delimiter else telling & (kinds == OTHER))
+                cells.filter(informative if self._delimiter else informative & np.isnan(values))
             )
             if self.mark == ",":
                 return self.read(cells, labels)
-        if len(long := np.flatnonzero(kinds == LONG_NUMBER)):
-            values[long] = _cast(pc.ascii_rtrim_whitespace(cells.take(long)), plain_mark)
         mark = self.mark or "."
         if (valid := matching(others, _STYLES[mark])).any():
             digits = pc.replace_substring_regex(others.filter(valid), rf"[^\deE+\-{mark}]", "")
@@ -123,6 +119,32 @@ class NumberReader:
                 "number over a thousand, and no other cell shows which. Save the table with "
                 "decimal points and commas between cells, without thousands separators."
             )
+
+
+def _plain_numbers(cells: Any, mark: str) -> Floats:
+    """The values of plainly written numbers, and NaN for all other cells."""
+    if mark != ".":
+        cells = pc.replace_substring(pc.replace_substring(cells, ".", "_"), mark, ".")
+    # Arrow's cast fails on any other text. A pattern rules that out, but takes thrice as long as
+    # the cast, so a cheaper test comes first.
+    try:
+        return _cast_where(cells, _has_numeric_ends(cells))
+    except pa.ArrowInvalid:
+        return _cast_where(cells, matching(cells, f"^{_PLAIN}$"))
+
+
+def _has_numeric_ends(cells: Any) -> Bools:
+    offsets = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1)
+    codes = np.frombuffer(cells.buffers()[2] or b" ", np.uint8)
+    first, last = codes.take(offsets[:-1], mode="clip"), codes.take(offsets[1:] - 1, mode="clip")
+    starts = (first >= ord("+")) & (first <= ord("9"))
+    return np.asarray(starts & (last >= ord("0")) & (last <= ord("9")) & (np.diff(offsets) > 0))
+
+
+def _cast_where(cells: Any, chosen: Bools) -> Floats:
+    validity = pa.py_buffer(np.packbits(chosen, bitorder="little"))
+    masked = pa.Array.from_buffers(pa.string(), len(cells), [validity, *cells.buffers()[1:]])
+    return np.asarray(masked.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True))
 
 
 def _cast(cells: Any, mark: str) -> Floats:

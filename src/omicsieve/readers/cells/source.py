@@ -1,4 +1,4 @@
-"""A path that the user gave, and the cells in it, be it a text file or a worksheet."""
+"""An input path, and the rows of its text file or worksheet."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -74,8 +74,8 @@ class Source:
         return TextFile(self.path)
 
     @property
-    def most_rows(self) -> int:
-        return self._text.most_lines if self.worksheet is None else self.worksheet.height
+    def max_rows(self) -> int:
+        return self._text.line_count if self.worksheet is None else self.worksheet.height
 
     def lines(self) -> Iterator[str]:
         if self.worksheet is None:

@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, counted, errors_about, listing
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
-from omicsieve.readers.cohort.blocks import line_up, on_samples, read_tables
+from omicsieve.readers.cohort.blocks import align_samples, aligned_block, read_tables
 from omicsieve.readers.cohort.feature_lists import Annotation, narrowed
-from omicsieve.readers.cohort.roles import assign_roles, check_unpaired
-from omicsieve.readers.cohort.sheet import Sheet, read_sheet, rows_for
+from omicsieve.readers.cohort.roles import assign_roles
+from omicsieve.readers.cohort.selection import check_unpaired
+from omicsieve.readers.cohort.sheet import Sheet, match_rows, read_sheet
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.table.id_columns import Evidence
+from omicsieve.readers.table.id_columns import KnownIds
 from omicsieve.readers.table.parsed import ParsedTable
-from omicsieve.readers.table.sample_columns import with_numbers
+from omicsieve.readers.table.sample_columns import as_numeric
 from omicsieve.runtime.arrays import Ints, Objects
 
 
@@ -28,40 +29,46 @@ def read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
         return _read_cohort(sources, options)
     except MemoryError:
         raise InputError(
-            "The data does not fit in memory. Give fewer features, or use a larger machine."
+            "The data does not fit in memory. Give fewer features, or use a larger machine.",
+            about="data",
         ) from None
 
 
 def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
     notes: list[str] = []
-    sheet = None if options.samples is None else read_sheet(options.samples)
-    annotation = None if options.annotation is None else Annotation(options.annotation)
-    evidence = Evidence(
+    with errors_about("samples"):
+        sheet = None if options.samples is None else read_sheet(options.samples)
+    with errors_about("annotation"):
+        annotation = None if options.annotation is None else Annotation(options.annotation)
+    known_ids = KnownIds(
         list(sheet.written.values()) if sheet else [], annotation.ids if annotation else frozenset()
     )
-    tables = read_tables(sources, options, evidence, notes)
-    sample_ids, rows = line_up(tables, notes)
-    columns = _own_columns(tables, rows)
-    has_values = _with_values(tables, rows, sample_ids, options, notes)
+    with errors_about("data"):
+        tables = read_tables(sources, options, known_ids, notes)
+        sample_ids, rows = align_samples(tables, notes)
+        columns = _table_annotation(tables, rows)
+        has_values = _with_values(tables, rows, sample_ids, options, notes)
     kept = np.arange(len(sample_ids))
     if sheet is not None:
-        columns, kept = _joined(sheet, columns, kept, tables, rows, sample_ids, options, notes)
+        with errors_about("samples"):
+            columns, kept = _join_sheet(sheet, columns, tables, rows, sample_ids, options, notes)
     stated = [sheet.outcome if sheet else None, *(table.outcome for table in tables)]
     if options.outcome is None and not options.known_features and not options.variables:
         options = replace(options, outcome=next(filter(None, stated), None))
 
     features = chain.from_iterable(table.block.features.ids for table in tables)
     columns = columns.set_axis(pd.Index(sample_ids, dtype=object)).iloc[kept]
-    design = assign_roles(columns, has_values[kept], options, features, notes)
-    kept = kept[design.rows]
+    roles = assign_roles(columns, has_values[kept], options, features, notes)
+    kept = kept[roles.rows]
     blocks = []
     for table, own in zip(tables, rows, strict=True):
         if (own[kept] >= 0).any():
-            blocks.append(on_samples(table, own[kept]))
+            blocks.append(aligned_block(table, own[kept]))
         else:
             notes.append(f"The block {table.block.name!r} was left out: no sample in use has it.")
     if annotation is not None:
-        blocks = annotation.apply(blocks, notes)
+        with errors_about("annotation"):
+            blocks = annotation.apply(blocks, notes)
     blocks = narrowed(blocks, options.keep, options.drop, notes)
     for block in (block for block in blocks if not block.measured.all()):
         lacking = sample_ids[kept][~block.measured]
@@ -71,27 +78,27 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
         )
     return Cohort(
         {block.name: block for block in blocks},
-        design.outcome,
-        design.groups,
-        batches=design.batches,
-        covariates=design.covariates,
+        roles.outcome,
+        roles.groups,
+        batches=roles.batches,
+        covariates=roles.covariates,
         positive=options.positive,
-        samples=design.samples,
+        samples=roles.samples,
         sample_ids=sample_ids[kept],
         notes=notes,
     )
 
 
-def _taken(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+def _reindexed(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
     """Those rows, where -1 gives an empty one."""
     return frame.reset_index(drop=True).reindex(rows).reset_index(drop=True)
 
 
-def _own_columns(tables: Sequence[ParsedTable], rows: Sequence[Ints]) -> pd.DataFrame:
+def _table_annotation(tables: Sequence[ParsedTable], rows: Sequence[Ints]) -> pd.DataFrame:
     """What the tables say about the samples. Where several have a column, they fill its gaps."""
     columns: dict[str, pd.Series] = {}
     for table, own in zip(tables, rows, strict=True):
-        for name, column in () if table.samples is None else _taken(table.samples, own).items():
+        for name, column in () if table.samples is None else _reindexed(table.samples, own).items():
             if name in columns:
                 column = columns[name].astype(object).where(columns[name].notna(), column)
             columns[str(name)] = column
@@ -123,10 +130,9 @@ def _with_values(
     return has_values
 
 
-def _joined(
+def _join_sheet(
     sheet: Sheet,
     columns: pd.DataFrame,
-    kept: Ints,
     tables: Sequence[ParsedTable],
     rows: Sequence[Ints],
     sample_ids: Objects,
@@ -134,25 +140,26 @@ def _joined(
     notes: list[str],
 ) -> tuple[pd.DataFrame, Ints]:
     """The sheet's columns and then the tables' own, and the samples that the sheet knows."""
+    kept = np.arange(len(sample_ids))
     notes += [f"{sheet.name}: {note}" for note in sheet.notes]
     aliases = [
         np.where(own < 0, sample_ids, alias[own])
         for table, own in zip(tables, rows, strict=True)
         for alias in table.aliases
     ]
-    places, id_column = rows_for(sheet, [sample_ids, *aliases], tables[0].numbered, notes)
+    places, id_column = match_rows(sheet, [sample_ids, *aliases], tables[0].numbered, notes)
     if len(unknown := sample_ids[places < 0]):
         fate = "kept" if options.known_features and not options.roles else "left out"
         notes.append(
             f"{counted(len(unknown), 'sample')} not in the sample sheet {fate}: {listing(unknown)}."
         )
-        kept = kept if fate == "kept" else kept[places[kept] >= 0]
+        kept = kept if fate == "kept" else kept[places >= 0]
         if fate != "kept" and id_column is not None:
             ids = pd.Index(sheet.written[id_column], dtype=object)
             listed = (ids != "") & ~ids.duplicated()
             paired = np.isin(np.arange(len(ids)), places)
             check_unpaired(sheet.frame.set_axis(ids)[listed], paired[listed], unknown, options)
-    joined = _taken(sheet.frame, places)
+    joined = _reindexed(sheet.frame, places)
     if id_column is not None and not any(names.spelt(role, [id_column]) for role in options.roles):
         joined = joined.drop(columns=id_column)
     for name in columns:
@@ -164,7 +171,7 @@ def _joined(
 
 
 def _check_agreement(stated: pd.Series, own: pd.Series, sample_ids: Objects, name: str) -> None:
-    left, right = (pd.Series(as_text(with_numbers(c))).str.casefold() for c in (stated, own))
+    left, right = (pd.Series(as_text(as_numeric(c))).str.casefold() for c in (stated, own))
     if (differ := (left != right) & (left != "") & (right != "")).any():
         raise InputError(
             f"{name} and the data both have {stated.name!r}, and disagree on "

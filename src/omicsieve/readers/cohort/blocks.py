@@ -1,4 +1,4 @@
-"""Reads each DATA as a named block, and lines up their samples."""
+"""Reads each DATA as a named block, and aligns their samples."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,18 +13,18 @@ import pandas as pd
 from omicsieve.assays.base import assay_named
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import DEFAULT_BLOCK
-from omicsieve.errors import InputError, listing, suggestion
+from omicsieve.errors import InputError, errors_about, listing, option, suggestion
 from omicsieve.readers import limits
-from omicsieve.readers.cells.frames import grid_of
+from omicsieve.readers.cells.frames import frame_to_grid
 from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import read_file
 from omicsieve.readers.formats.annotated_data import from_anndata
 from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table import ids
-from omicsieve.readers.table.id_columns import Evidence
+from omicsieve.readers.table.id_columns import KnownIds
 from omicsieve.readers.table.parsed import ParsedTable
-from omicsieve.readers.table.plain import interpret
+from omicsieve.readers.table.plain import parse_grid
 from omicsieve.runtime.arrays import Ints, Objects
 
 _NAMED = re.compile(r"([^=/\\]+)=(.+)")
@@ -66,25 +66,32 @@ def _assays(given: str | Mapping[str, str] | None, blocks: list[str]) -> dict[st
     assays = {name: str(assay).strip().lower() for name, assay in (given or {}).items()}
     for name, assay in assays.items():
         if name not in blocks:
-            raise InputError(f"--assay names no block {name!r}. {suggestion(name, blocks)}")
+            raise InputError(
+                f"{option('assay')} names no block {name!r}. {suggestion(name, blocks)}"
+            )
         assay_named(assay)
     return {"clinical": "clinical", **assays}
 
 
 def read_tables(
-    given: Sequence[Any], options: ReadOptions, evidence: Evidence, notes: list[str]
+    given: Sequence[Any], options: ReadOptions, known_ids: KnownIds, notes: list[str]
 ) -> list[ParsedTable]:
     sources, tables = _named_sources(given), []
-    assays = _assays(options.assay, list(sources))
+    with errors_about("assay"):
+        assays = _assays(options.assay, list(sources))
     for name, data in sources.items():
         own = replace(options, assay=assays.get(name))
         title = data.name if isinstance(data, Source) else f"The table {name!r}"
         if isinstance(data, Source):
             table = read_file(data, own)
         else:
-            table = from_anndata(data, title, own) if hasattr(data, "obs") else grid_of(data, title)
+            table = (
+                from_anndata(data, title, own)
+                if hasattr(data, "obs")
+                else frame_to_grid(data, title)
+            )
         if isinstance(table, Grid):
-            table = interpret(table, own, evidence)
+            table = parse_grid(table, own, known_ids)
         _check(table, title)
         block = replace(table.block, name=name, assay=assays.get(name) or table.block.assay)
         notes.append(
@@ -93,7 +100,7 @@ def read_tables(
         notes += [note if len(sources) == 1 else f"{name}: {note}" for note in table.notes]
         tables.append(replace(table, block=block))
         if not table.numbered:
-            evidence = replace(evidence, samples=[*evidence.samples, table.sample_ids])
+            known_ids = replace(known_ids, samples=[*known_ids.samples, table.sample_ids])
     return tables
 
 
@@ -107,36 +114,36 @@ def _check(table: ParsedTable, title: str) -> None:
     if not index.is_unique:
         raise InputError(
             f"In {title}, several samples have the id {listing(index[index.duplicated()].unique())}"
-            ". Give each its own, and name the patient in a column for --group. A long table, "
-            "with a row for each value, must be pivoted first."
+            f". Give each its own, and name the patient in a column for {option('group')}. A long "
+            "table, with a row for each value, must be pivoted first."
         )
 
 
-def line_up(tables: Sequence[ParsedTable], notes: list[str]) -> tuple[Objects, list[Ints]]:
+def align_samples(tables: Sequence[ParsedTable], notes: list[str]) -> tuple[Objects, list[Ints]]:
     """The ids of all samples, and for each table the row of each sample, or -1."""
-    everyone, places = tables[0].sample_ids, [np.arange(len(tables[0].sample_ids))]
+    all_ids, places = tables[0].sample_ids, [np.arange(len(tables[0].sample_ids))]
     for table in tables[1:]:
         own, name = table.sample_ids, f"the block {table.block.name!r}"
-        found = ids.pair(own, everyone, name, "the other blocks")
+        found = ids.pair(own, all_ids, name, "the other blocks")
         unnamed = table.numbered or tables[0].numbered
-        if (found < 0).all() or (unnamed and not np.array_equal(own, everyone)):
+        if (found < 0).all() or (unnamed and not np.array_equal(own, all_ids)):
             raise InputError(
                 f"The samples of {name} ({listing(own, 3)}) are not those of "
-                f"{tables[0].block.name!r} ({listing(everyone, 3)}). Several DATA are different "
+                f"{tables[0].block.name!r} ({listing(all_ids, 3)}). Several DATA are different "
                 "measurements of the same samples: use the same ids in each."
             )
-        notes += ids.respelt(own, everyone, found)
+        notes += ids.spelling_notes(own, all_ids, found)
         new = found < 0
-        found[new] = len(everyone) + np.arange(new.sum())
-        everyone = np.concatenate([everyone, own[new]])
+        found[new] = len(all_ids) + np.arange(new.sum())
+        all_ids = np.concatenate([all_ids, own[new]])
         places.append(found)
-    rows = [np.full(len(everyone), -1) for _ in tables]
+    rows = [np.full(len(all_ids), -1) for _ in tables]
     for table_rows, found in zip(rows, places, strict=True):
         table_rows[found] = np.arange(len(found))
-    return everyone, rows
+    return all_ids, rows
 
 
-def on_samples(table: ParsedTable, rows: Ints) -> Block:
+def aligned_block(table: ParsedTable, rows: Ints) -> Block:
     """The table's block with those rows, where -1 is a sample that lacks it."""
     block, present = table.block, rows >= 0
     if present.all():

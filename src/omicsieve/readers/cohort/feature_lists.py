@@ -13,7 +13,7 @@ import pandas as pd
 from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
 from omicsieve.data.features import Features, objects
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, counted, errors_about, listing, option
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cells.source import Source
@@ -120,8 +120,9 @@ def _keys(features: Features) -> Iterable[list[str]]:
         yield [_key(key) for key in keys if key]
 
 
-def _find(given: Any, option: str, blocks: Sequence[Block], notes: list[str]) -> list[Bools]:
-    name, columns = _listed(given)
+def _find(given: Any, keyword: str, blocks: Sequence[Block], notes: list[str]) -> list[Bools]:
+    with errors_about(keyword):
+        name, columns = _listed(given)
     keys = [list(_keys(block.features)) for block in blocks]
     present = {key for block in keys for feature in block for key in feature}
     lists = [{_key(entry): entry for entry in column if entry} for column in columns]
@@ -140,12 +141,14 @@ def _find(given: Any, option: str, blocks: Sequence[Block], notes: list[str]) ->
     ]
     if not present.intersection(entries):
         raise InputError(
-            f"{option}: {name} names none of the features. It has {listing(absent, 3) or 'nothing'}"
-            f", and the data has {listing(blocks[0].features.ids, 3)}. Use the same ids, or give "
-            "their symbols with --annotation."
+            f"{option(keyword)}: {name} names none of the features. It has "
+            f"{listing(absent, 3) or 'nothing'}, and the data has "
+            f"{listing(blocks[0].features.ids, 3)}. Use the same ids, or give their symbols with "
+            f"{option('annotation')}.",
+            about=keyword,
         )
     notes.append(
-        f"{option} names {sum(int(mask.sum()) for mask in found):,} of "
+        f"{option(keyword)} names {sum(int(mask.sum()) for mask in found):,} of "
         f"{counted(sum(map(len, found)), 'feature')}."
         + (f" Listed but not in the data: {listing(absent)}." if absent else "")
     )
@@ -157,9 +160,12 @@ def narrowed(blocks: Sequence[Block], keep: Any, drop: Any, notes: list[str]) ->
     if keep is None and drop is None:
         return list(blocks)
     if any(not block.is_table for block in blocks):
-        raise InputError("Raw spectra have no features to --keep or --drop. Leave the list out.")
-    listed = _find(keep, "--keep", blocks, notes) if keep is not None else None
-    dropped = _find(drop, "--drop", blocks, notes) if drop is not None else None
+        raise InputError(
+            "Raw spectra have no features to keep or drop. Leave the list out.",
+            about="drop" if keep is None else "keep",
+        )
+    listed = _find(keep, "keep", blocks, notes) if keep is not None else None
+    dropped = _find(drop, "drop", blocks, notes) if drop is not None else None
     result = []
     for number, block in enumerate(blocks):
         everything = np.ones(len(block.features), np.bool_)
@@ -170,7 +176,10 @@ def narrowed(blocks: Sequence[Block], keep: Any, drop: Any, notes: list[str]) ->
         block = block if left.all() else block.narrowed(np.flatnonzero(left))
         result.append(block if wanted.all() else _only(block, wanted, notes))
     if not result:
-        raise InputError("--keep and --drop leave no feature. Check the lists.")
+        raise InputError(
+            f"{option('keep')} and {option('drop')} leave no feature. Check the lists.",
+            about="drop",
+        )
     return result
 
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicsieve.errors import InputError, listing
+from omicsieve.errors import InputError, listing, option
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
-from omicsieve.readers.cells.grid import by_text, everything, read_grid
+from omicsieve.readers.cells.grid import all_columns, read_grid, where_text
 from omicsieve.readers.cells.numbers import is_plain_number
 from omicsieve.readers.cells.source import Source
-from omicsieve.readers.formats import special_frame
+from omicsieve.readers.formats import read_special_sheet
 from omicsieve.readers.table import ids
-from omicsieve.readers.table.sample_columns import distinct_columns, marking_gaps, plainly_written
+from omicsieve.readers.table.sample_columns import column_texts, distinct_columns, mark_missing
 from omicsieve.runtime.arrays import Ints, Objects
 
 
@@ -32,11 +32,11 @@ def read_frame(given: Any, what: str) -> tuple[str, pd.DataFrame, tuple[str, ...
     """A small table's name, columns and notes. A file's cells are text as written, "" if empty."""
     if isinstance(given, str | Path):
         source = Source(given)
-        what, given = source.title, special_frame(source)
+        what, given = source.title, read_special_sheet(source)
         if given is None:
-            grid = read_grid(source, columns=everything, ragged=True)
+            grid = read_grid(source, columns=all_columns, ragged=True)
             frame = pd.DataFrame(
-                plainly_written(grid, np.arange(len(grid.header)), np.arange(len(grid)))
+                column_texts(grid, np.arange(len(grid.header)), np.arange(len(grid)))
             )
             frame = frame.set_axis(grid.header, axis=1)
             frame = frame.loc[:, (grid.header != "") | (frame != "").any().to_numpy()]
@@ -65,7 +65,7 @@ def read_sheet(given: Any) -> Sheet:
         for column in order
         if column in (order[0], frame.columns[0]) or _could_be_ids(column, written[column])
     }
-    return Sheet(name, marking_gaps(frame), could_be_ids, notes)
+    return Sheet(name, mark_missing(frame), could_be_ids, notes)
 
 
 def _could_be_ids(name: str, texts: Objects) -> bool:
@@ -74,7 +74,7 @@ def _could_be_ids(name: str, texts: Objects) -> bool:
     if 2 * len(set(filled)) <= len(filled):
         return False
     named = names.is_named(name, names.SAMPLE, names.ANY_ID, names.PATIENT)
-    return named or names.fold(name).endswith("id") or not by_text(filled, is_plain_number).all()
+    return named or names.fold(name).endswith("id") or not where_text(filled, is_plain_number).all()
 
 
 def _read_cls(source: Source) -> Sheet:
@@ -83,7 +83,7 @@ def _read_cls(source: Source) -> Sheet:
     labels = [word for words in lines[2:] for word in words]
     if len(lines) == 3 and lines[0][0].lower() == "#numeric":
         name = " ".join(lines[1]).lstrip("# ")
-        return Sheet(source.title, marking_gaps(pd.DataFrame({name: labels})), {}, outcome=name)
+        return Sheet(source.title, mark_missing(pd.DataFrame({name: labels})), {}, outcome=name)
     if len(lines) < 3 or not lines[1][0].startswith("#") or lines[0][0] != str(len(labels)):
         raise InputError(
             f"{source.name} is not a valid CLS file. It needs three lines: the numbers of samples "
@@ -116,7 +116,7 @@ def _class_names(labels: list[str], classes: list[str], name: str) -> list[str]:
     return [classes[seen.index(label)] for label in labels]
 
 
-def rows_for(
+def match_rows(
     sheet: Sheet, spellings: list[Objects], numbered: bool, notes: list[str]
 ) -> tuple[Ints, str | None]:
     """Each sample's row of the sheet, or -1, and the column that holds the ids.
@@ -135,14 +135,17 @@ def rows_for(
                 f"{sheet.name} has {len(sheet.frame):,} rows and the data has {count:,} samples, "
                 "and there are no ids to join them by. Give one row for each sample, in order."
             )
-        notes.append(f"{sheet.name} was matched to the samples by position, for want of ids.")
+        notes.append(
+            f"{sheet.name} was matched to the samples by position, since there are no ids."
+        )
         return np.arange(count), None
     column, own = choices[shared.index(max(shared))]
     written = sheet.written[column]
     if not max(shared)[0]:
         raise InputError(
             f"The data and {sheet.name} share no sample id. The data has {listing(own, 3)}, and "
-            f"the sheet has {listing(written, 3)}. Use the same ids in both, or check --layout."
+            f"the sheet has {listing(written, 3)}. Use the same ids in both, or check "
+            f"{option('layout')}."
         )
     if column in own and column not in written and not names.is_id(column):
         raise InputError(f"{sheet.name} starts with the sample {column!r}. Add a header row.")
@@ -157,7 +160,7 @@ def rows_for(
             f"{sheet.name} has rows that differ for {listing(clashing)} in {column!r}. "
             "Keep one row for each sample."
         )
-    notes += ids.respelt(own, written[distinct], places)
+    notes += ids.spelling_notes(own, written[distinct], places)
     if len(unused := np.delete(written[distinct], places[places >= 0])):
         notes.append(
             f"In the sample sheet but not in the data ({len(unused):,}): {listing(unused)}."

@@ -8,7 +8,7 @@ from importlib import import_module
 
 import pandas as pd
 
-from omicsieve.errors import InputError, listing
+from omicsieve.errors import InputError, listing, option
 from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.options import ReadOptions
@@ -18,7 +18,7 @@ from omicsieve.readers.table.plain import read_plain
 
 @dataclass(frozen=True)
 class Format:
-    """`read` returns a ParsedTable, or a Grid if the format does not fix which way it lies.
+    """`read` returns a ParsedTable, or a Grid if the format leaves the orientation open.
 
     Formats that go by a file's name or by an option are asked first, so that those which look at
     `source.head` (`by_content`) never see a binary file.
@@ -41,7 +41,7 @@ def _formats() -> list[Format]:
     return sorted(formats, key=lambda format: format.by_content)
 
 
-def special_frame(source: Source) -> pd.DataFrame | None:
+def read_special_sheet(source: Source) -> pd.DataFrame | None:
     """The columns of a sheet that is not a plain table."""
     for format in _formats():
         if format.read_samples is not None and format.claims(source, ReadOptions()):
@@ -53,12 +53,14 @@ def read_file(source: Source, options: ReadOptions) -> ParsedTable | Grid:
     for format in _formats():
         if (format.takes_folders or not source.path.is_dir()) and format.claims(source, options):
             return format.read(source, options)
-    if option := {".cls": "--samples", ".gmt": "--keep or --drop"}.get(source.suffix):
-        raise InputError(f"{source.name} holds no measurements. Give it as {option}.")
+    if uses := {".cls": ["samples"], ".gmt": ["keep", "drop"]}.get(source.suffix):
+        advice = " or ".join(map(option, uses))
+        raise InputError(f"{source.name} holds no measurements. Give it as {advice}.")
     if source.path.is_dir():
         held = listing(file.file_name for file in source.files) or "no file"
         raise InputError(
             f"The folder {source.name} holds {held}. Name the table itself, or a folder of "
-            "featureCounts or HTSeq files, or of spectra (with --assay spectra if they are text)."
+            "featureCounts or HTSeq files, or of spectra (if they are text, with "
+            f"{option('assay', 'spectra')})."
         )
     return read_plain(source, options)

@@ -11,7 +11,7 @@ from omicsieve.errors import InputError, listing
 from omicsieve.readers import limits
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
-from omicsieve.readers.cells.grid import Grid, Words
+from omicsieve.readers.cells.grid import Grid, TextCells
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
 from omicsieve.readers.options import ReadOptions
@@ -28,7 +28,7 @@ def from_anndata(data: Any, name: str, options: ReadOptions) -> ParsedTable:
     limits.check_memory(name, precision.itemsize * data.shape[0] * data.shape[1])
     matrix = (data.X[:] if data.isbacked else data.X).astype(precision, copy=False)
     values = matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix)
-    grid = Grid(name, as_text(data.obs_names), values.T, Words.join([]))
+    grid = Grid(name, as_text(data.obs_names), values.T, TextCells.join([]))
     named = [column for column in data.var if names.is_named(column, names.SYMBOL)]
     symbols = as_text(data.var[named[0]]) if named else None
     table = features_in_rows(

@@ -15,9 +15,9 @@ from omicsieve.readers.cells.header import Header
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
 from omicsieve.readers.options import ReadOptions
-from omicsieve.readers.table.id_columns import Evidence
+from omicsieve.readers.table.id_columns import KnownIds
 from omicsieve.readers.table.parsed import ParsedTable
-from omicsieve.readers.table.plain import interpret
+from omicsieve.readers.table.plain import parse_grid
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
@@ -124,7 +124,7 @@ def _read(source: Source, options: ReadOptions) -> ParsedTable:
     own = replace(options, layout="samples-in-rows", assay="clinical")
     if not options.variables:
         own = replace(own, outcome=options.outcome or outcome)
-    return replace(interpret(grid, own, Evidence()), format="ARFF", outcome=outcome)
+    return replace(parse_grid(grid, own, KnownIds()), format="ARFF", outcome=outcome)
 
 
 FORMAT = Format(lambda source, _: source.suffix == ".arff", _read)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.readers.cells.grid import read_grid
 from omicsieve.readers.cells.header import Header
 from omicsieve.readers.cells.source import Source
@@ -49,7 +49,7 @@ def _read(source: Source, options: ReadOptions) -> ParsedTable:
         raise InputError(
             f"{source.name} describes {len(columns):,} samples, but its table is empty, as is "
             "usual for sequencing. The values are in the series' supplementary files on GEO: "
-            "give one of those as the data, and this file as --samples."
+            f"give one of those as the data, and this file as {option('samples')}."
         )
     table = features_in_rows(replace(grid, remarks=()), grid.text(0), columns, options)
     return replace(table.with_samples(_samples(about, len(columns))), format="a GEO series matrix")

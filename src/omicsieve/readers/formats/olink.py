@@ -10,7 +10,7 @@ import pandas as pd
 from omicsieve.errors import InputError, counted, listing
 from omicsieve.readers import limits
 from omicsieve.readers.cells import names
-from omicsieve.readers.cells.grid import Grid, Words, by_text, read_grid
+from omicsieve.readers.cells.grid import Grid, TextCells, read_grid, where_text
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
 from omicsieve.readers.options import ReadOptions
@@ -54,13 +54,15 @@ def pivoted(grid: Grid, options: ReadOptions) -> ParsedTable:
     limits.check_cells(grid.name, len(assay_ids) * len(sample_ids))
     values = np.full((len(assay_ids), len(sample_ids)), np.nan)
     values[assay, sample] = npx = grid.values[rows, place["npx"]]
-    text = grid.words.take((grid.words.columns == place["npx"]) & np.isin(grid.words.rows, rows))
+    text = grid.text_cells.take(
+        (grid.text_cells.columns == place["npx"]) & np.isin(grid.text_cells.rows, rows)
+    )
     at = np.searchsorted(rows, text.rows)
     if "lod" in place and (low := int((npx < grid.values[rows, place["lod"]]).sum())):
         notes.append(f"{counted(low, 'value')} under the limit of detection kept as measured.")
     for flag in ("qcwarning", "sampleqc"):
         if flag in place:
-            failed = by_text(
+            failed = where_text(
                 grid.text(place[flag])[rows], lambda t: t.upper()[:4] in ("WARN", "FAIL")
             )
             if failed.any():
@@ -71,7 +73,11 @@ def pivoted(grid: Grid, options: ReadOptions) -> ParsedTable:
     first_rows = rows[np.unique(assay, return_index=True)[1]]
     symbols = grid.text(place["assay"])[first_rows] if "assay" in place else None
     wide = Grid(
-        grid.name, sample_ids, values, Words(assay[at], sample[at], text.texts), notes=tuple(notes)
+        grid.name,
+        sample_ids,
+        values,
+        TextCells(assay[at], sample[at], text.texts),
+        notes=tuple(notes),
     )
     table = features_in_rows(wide, assay_ids, np.arange(len(sample_ids)), options, symbols)
     table = table.with_samples(_samples(grid, rows, sample))
@@ -82,16 +88,16 @@ def _rows_in_use(grid: Grid, place: dict[str, int], notes: list[str]) -> Ints:
     """All but the control samples and assays, unless there is nothing else."""
     sample_ids = grid.text(place["sampleid"])
     if "sampletype" in place:
-        control = by_text(grid.text(place["sampletype"]), lambda text: "CONTROL" in text.upper())
+        control = where_text(grid.text(place["sampletype"]), lambda text: "CONTROL" in text.upper())
     else:
-        control = by_text(sample_ids, lambda text: bool(_CONTROL_ID.match(text)))
+        control = where_text(sample_ids, lambda text: bool(_CONTROL_ID.match(text)))
     if control.all():
         notes.append("Every sample is marked as a control, so all are kept.")
         control[:] = False
     elif control.any():
         notes.append(f"Control samples left out: {listing(pd.unique(sample_ids[control]))}.")
     if "assaytype" in place:
-        internal = by_text(grid.text(place["assaytype"]), lambda text: "ctrl" in text.lower())
+        internal = where_text(grid.text(place["assaytype"]), lambda text: "ctrl" in text.lower())
         if internal.any() and not (control | internal).all():
             assays = pd.unique(grid.text(place["olinkid"])[internal])
             notes.append(f"Control assays left out: {listing(assays)}.")

@@ -1,4 +1,4 @@
-"""Parquet: a plain table, either way round, or Olink's long one."""
+"""Parquet: a plain table, in either orientation, or Olink's long one."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from omicsieve.data.features import objects
 from omicsieve.errors import InputError, listing
 from omicsieve.readers import limits
 from omicsieve.readers.cells import names
-from omicsieve.readers.cells.frames import grid_of
+from omicsieve.readers.cells.frames import frame_to_grid
 from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format, olink
@@ -65,7 +65,7 @@ def _read_grid(file: Any, name: str) -> Grid:
     usual = next((t for t, _ in types if pa.types.is_floating(t) or pa.types.is_integer(t)), None)
     is_usual = np.array([field.type == usual for field in fields], np.bool_)
     frame = file.read(list(header[~is_usual]), use_pandas_metadata=True).to_pandas()
-    rest = grid_of(frame if len(frame) else pd.DataFrame(index=range(height)), name)
+    rest = frame_to_grid(frame if len(frame) else pd.DataFrame(index=range(height)), name)
     levels = len(rest.header) - int((~is_usual).sum())  # of an index with several
     header = np.concatenate([rest.header[:levels], objects(map(str.strip, header))])
     places = np.flatnonzero(np.concatenate([np.ones(levels, np.bool_), ~is_usual]))
@@ -85,7 +85,7 @@ def _read_grid(file: Any, name: str) -> Grid:
         rest,
         header=header,
         values=values,
-        words=rest.words._replace(columns=places[rest.words.columns]),
+        text_cells=rest.text_cells._replace(columns=places[rest.text_cells.columns]),
         categorical=frozenset(int(places[j]) for j in rest.categorical),
         format="Parquet",
         in_memory=False,

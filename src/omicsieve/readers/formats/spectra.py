@@ -8,7 +8,7 @@ import numpy as np
 
 from omicsieve.data.features import objects
 from omicsieve.data.spectra import SPECTRUM, SpectraBlock, Spectrum
-from omicsieve.errors import InputError, counted, listing
+from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.readers import limits
 from omicsieve.readers.bytes.text import explained_read_errors, open_bytes
 from omicsieve.readers.cells.source import Source
@@ -50,7 +50,10 @@ def data_files(folder: Source, options: ReadOptions) -> list[Source]:
 
 def read(source: Source, options: ReadOptions) -> ParsedTable:
     if options.assay not in (None, "spectra"):
-        raise InputError(f"{source.name} holds mass spectra. Leave --assay {options.assay} out.")
+        raise InputError(
+            f"{source.name} holds mass spectra. Leave {option('assay', options.assay)} out.",
+            about="assay",
+        )
     files, notes, in_folder = [source], [], source.path.is_dir()
     if in_folder:
         everything = data_files(source, options)

@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from omicsieve.data.spectra import Spectrum, is_profile_axis
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import Grid, read_grid
 from omicsieve.readers.cells.header import Header
@@ -15,7 +15,6 @@ from omicsieve.readers.cells.numbers import looks_numeric
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table import ids
-from omicsieve.readers.table.measurements import written_words
 from omicsieve.runtime.arrays import Floats, Ints
 
 TABLE_SUFFIXES = (".txt", ".csv", ".tsv", ".tab", ".dat", ".asc", ".xy", ".xlsx")
@@ -89,7 +88,7 @@ def table_spectra(source: Source, options: ReadOptions, in_folder: bool) -> list
     file_name = ids.file_sample(source.stem)
     if len(head) == 1 and first is None and names.is_named(head[0].cells[0], _MZ):
         return [Spectrum.of(file_name, [], [])]
-    if first is None or _lies_in_rows(head[0].cells, options):
+    if first is None or _has_spectra_in_rows(head[0].cells, options):
         return grid_spectra(read_grid(source), options)
     width = len(head[first].cells)
     titles = head[first - 1].cells if first else []
@@ -103,14 +102,14 @@ def table_spectra(source: Source, options: ReadOptions, in_folder: bool) -> list
     return _in_columns(grid, grid.values[:, 0], np.arange(1, width), file_name)
 
 
-def _lies_in_rows(header: Sequence[str], options: ReadOptions) -> bool:
+def _has_spectra_in_rows(header: Sequence[str], options: ReadOptions) -> bool:
     return options.layout == "samples-in-rows" or (options.layout is None and _is_mz_header(header))
 
 
 def grid_spectra(grid: Grid, options: ReadOptions) -> list[Spectrum]:
     """From a table with m/z in its header, its index or its first column."""
     header = [grid.index_name, *grid.header] if grid.index is not None else list(grid.header)
-    if _lies_in_rows(header, options):
+    if _has_spectra_in_rows(header, options):
         axis = _axis(list(grid.header))
         columns = np.flatnonzero(~np.isnan(axis))
         samples = grid.index if grid.index is not None else grid.text(0)
@@ -127,7 +126,7 @@ def _in_columns(grid: Grid, axis: Floats, columns: Ints, file_name: str) -> list
     if any(names.is_named(name, _TIME) for name in grid.header):
         raise InputError(
             f"{grid.name} has retention times, so it is an LC-MS feature table and needs no peak "
-            "detection. Give the file itself, with --assay abundance."
+            f"detection. Give the file itself, with {option('assay', 'abundance')}."
         )
     if len(columns) == 0 or np.isnan(axis).all():
         raise InputError(
@@ -144,8 +143,10 @@ def _in_columns(grid: Grid, axis: Floats, columns: Ints, file_name: str) -> list
 
 
 def _check_numbers(grid: Grid, columns: Ints) -> None:
-    words = written_words(grid)
-    for row, column, text in zip(*words.take(np.isin(words.columns, columns)), strict=True):
+    text_cells = grid.non_numeric_cells()
+    for row, column, text in zip(
+        *text_cells.take(np.isin(text_cells.columns, columns)), strict=True
+    ):
         raise InputError(
             f"In {grid.name}, row {row + 1:,} of the column {grid.header[column]!r} holds "
             f"{text[:40]!r} among numbers. Give a finite number there, or remove the row."

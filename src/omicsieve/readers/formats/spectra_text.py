@@ -1,4 +1,4 @@
-"""Text spectra that are recognised without --assay."""
+"""Text spectra that are recognised without being named as the assay."""
 
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format

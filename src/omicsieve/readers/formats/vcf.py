@@ -9,7 +9,7 @@ import numpy as np
 from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.data.features import objects
 from omicsieve.data.genotypes import GenotypeBlock, snp_features
-from omicsieve.errors import InputError, counted
+from omicsieve.errors import InputError, counted, option
 from omicsieve.readers import limits
 from omicsieve.readers.bytes.text import explained_read_errors, open_bytes
 from omicsieve.readers.cells.source import Source
@@ -110,14 +110,14 @@ def _allele_counts(record: Any, name: str) -> Iterator[tuple[str, Array]]:
     if "GT" not in record.FORMAT:
         raise InputError(
             f"In {name}, {record.CHROM}:{record.POS} has no genotype calls (GT). For dosages, give "
-            "a table of them with --assay as-is."
+            f"a table of them with {option('assay', 'as-is')}."
         )
     # The last column tells the phase. An absent allele is -1, and -2 pads a lower ploidy.
     alleles = record.genotype.array()
     if alleles.shape[1] > 3:
         raise InputError(
             f"In {name}, {record.CHROM}:{record.POS} has a call of over two alleles. For "
-            "polyploids, give a table of counts with --assay as-is."
+            f"polyploids, give a table of counts with {option('assay', 'as-is')}."
         )
     first, second = alleles[:, 0], alleles[:, -2]
     second = np.where(second == -2, first, second)

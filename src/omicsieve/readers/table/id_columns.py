@@ -12,14 +12,14 @@ from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table import ids
 from omicsieve.runtime.arrays import Bools, Objects
 
-SEEN = 200  # how many leading names or cells are looked at
+LEADING = 200  # how many leading names or cells are looked at
 # What R, readr and pandas call a column of row numbers, once a table has been through them.
 ROW_NUMBER_NAMES = ("X", "...1", "Unnamed: 0", "index", "#", "No.", "Row")
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """What the other files say that samples and features are called."""
+class KnownIds:
+    """The sample and feature ids in the sample sheet, the annotation and earlier blocks."""
 
     samples: Sequence[Objects] = ()
     features: frozenset[str] = frozenset()
@@ -29,13 +29,13 @@ def row_names(grid: Grid) -> Objects:
     return grid.text(0) if grid.index is None else grid.index
 
 
-def id_candidates(grid: Grid, labels: Bools) -> list[int]:
-    leading = np.flatnonzero(labels)[:20].tolist()
-    named = np.flatnonzero(names.about_samples(grid.header[:SEEN], ())).tolist()
+def id_candidates(grid: Grid, is_text: Bools) -> list[int]:
+    leading = np.flatnonzero(is_text)[:20].tolist()
+    named = np.flatnonzero(names.about_samples(grid.header[:LEADING], ())).tolist()
     return sorted({*leading, *named, *([0] if grid.index is None else [])})
 
 
-def are_ids(grid: Grid, column: int, labels: Bools, options: ReadOptions) -> bool:
+def are_ids(grid: Grid, column: int, is_text: Bools, options: ReadOptions) -> bool:
     name, texts = grid.header[column], grid.text(column)
     if name in options.known_features or (name and names.spelt(options.outcome or "", [name])):
         return False
@@ -44,7 +44,7 @@ def are_ids(grid: Grid, column: int, labels: Bools, options: ReadOptions) -> boo
         return not options.variables or distinct == len(texts)
     if names.about_samples([name], options.roles)[0]:
         return distinct == len(texts) and names.is_named(name, names.PATIENT)
-    if labels[column]:
+    if is_text[column]:
         return distinct == len(texts) or (distinct > max(0.5 * len(texts), 10))
     numbers = grid.values[:, column]
     if distinct < len(texts) or not (numbers == numbers.round()).all():
@@ -54,8 +54,8 @@ def are_ids(grid: Grid, column: int, labels: Bools, options: ReadOptions) -> boo
     if options.variables or grid.typed:
         return False
     # Distinct whole numbers would make a marker of the order of recruitment.
-    about = names.about_samples(grid.header[:SEEN], options.roles) | labels[:SEEN]
-    others = grid.values[:SEEN, :SEEN][:, ~about][:, 1:]
+    about = names.about_samples(grid.header[:LEADING], options.roles) | is_text[:LEADING]
+    others = grid.values[:LEADING, :LEADING][:, ~about][:, 1:]
     fractional = others.size > 0 and (others % 1 > 0).any(axis=0).mean() > 0.5
     ahead_of_labels = about[1:2].any() and others.size > 0
     counting = (np.diff(numbers) > 0).all()
@@ -63,14 +63,14 @@ def are_ids(grid: Grid, column: int, labels: Bools, options: ReadOptions) -> boo
 
 
 def sample_id_column(
-    grid: Grid, labels: Bools, options: ReadOptions, evidence: Evidence
+    grid: Grid, is_text: Bools, options: ReadOptions, known_ids: KnownIds
 ) -> int | None:
-    candidates = id_candidates(grid, labels)
+    candidates = id_candidates(grid, is_text)
     texts = dict(zip(candidates, grid.texts(candidates).T, strict=True))
-    if evidence.samples and candidates:
-        shared = {j: ids.overlap(texts[j], evidence.samples, True) for j in candidates}
+    if known_ids.samples and candidates:
+        shared = {j: ids.overlap(texts[j], known_ids.samples, True) for j in candidates}
         shared = {j: count for j, count in shared.items() if 2 * len(set(texts[j])) > len(grid)}
-        own = 0 if grid.index is None else ids.overlap(grid.index, evidence.samples, True)
+        own = 0 if grid.index is None else ids.overlap(grid.index, known_ids.samples, True)
         if max(shared.values(), default=0) > own:
             return max(shared, key=lambda j: (shared[j], bool(grid.header[j])))
         if own:
@@ -80,20 +80,20 @@ def sample_id_column(
     for j in candidates:
         if names.is_named(grid.header[j], names.SAMPLE) and len(set(texts[j])) == len(grid):
             return j
-    return 0 if grid.index is None and are_ids(grid, 0, labels, options) else None
+    return 0 if grid.index is None and are_ids(grid, 0, is_text, options) else None
 
 
-def feature_id_column(grid: Grid, labels: Bools, is_sample: Bools) -> int:
+def feature_id_column(grid: Grid, is_text: Bools, is_sample: Bools) -> int:
     header, first = grid.header, grid.values[:, 0]
     kinds = (names.FEATURE, names.ANY_ID)
     if header[0] in ("", *ROW_NUMBER_NAMES) and len(header) > 1 and (np.diff(first) == 1).all():
         return int(names.is_named(header[1], *kinds))  # The first holds row numbers.
     named = not header[0] or names.is_named(header[0], *kinds, names.ANNOTATION, names.SAMPLE)
     measured = is_sample[0] or (not named and (first % 1 > 0).mean() > 0.5)
-    if not measured and (labels[0] or any(grid.text(0))):
+    if not measured and (is_text[0] or any(grid.text(0))):
         return 0
     others = [j for j in range(1, len(header)) if names.is_named(header[j], *kinds)]
-    if others := others or np.flatnonzero(labels & ~is_sample).tolist():
+    if others := others or np.flatnonzero(is_text & ~is_sample).tolist():
         return others[0]
     if grid.in_memory:
         raise InputError(f"{grid.name} has no names for its features. Give them as its index.")

@@ -1,4 +1,4 @@
-"""Pairs the sample ids of two files, which other programs may have respelt."""
+"""Matches the ids of two files, even where R or a spreadsheet changed their spelling."""
 
 import re
 from collections import defaultdict
@@ -27,12 +27,12 @@ def file_sample(path: str) -> str:
     return _EXTENSIONS.sub("", re.split(r"[/\\]", path)[-1]) or path
 
 
-def _loose(name: str) -> str:
+def _normalised(name: str) -> str:
     name = file_sample(name) if _EXTENSIONS.search(name) else name
     return _PADDING.sub("", _SEPARATOR.sub(".", normalize("NFKC", name).casefold()))
 
 
-def _opposite(one: str, other: str) -> bool:
+def _differ_in_sign(one: str, other: str) -> bool:
     """CD4+ and CD4- are not two spellings of one thing."""
     return any({a, b} == {"+", "-"} for a, b in zip(one[::-1], other[::-1], strict=False))
 
@@ -42,8 +42,8 @@ def overlap(names: Objects, columns: Sequence[Objects], loosely: bool) -> int:
     exact = max(len(set(column).intersection(names) - {""}) for column in columns)
     if not loosely or len(names) > _MOST_RESPELT or exact == len(own := set(names) - {""}):
         return exact
-    keys = set(map(_loose, own))
-    return max(exact, *(len(keys.intersection(map(_loose, column))) for column in columns))
+    keys = set(map(_normalised, own))
+    return max(exact, *(len(keys.intersection(map(_normalised, column))) for column in columns))
 
 
 def matches(left: Objects, right: Objects) -> tuple[Ints, list[tuple[Objects, Objects]]]:
@@ -59,11 +59,11 @@ def matches(left: Objects, right: Objects) -> tuple[Ints, list[tuple[Objects, Ob
     sides: defaultdict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for side, (names, rows) in enumerate(((left, unpaired), (right, free))):
         for row in rows.tolist():
-            sides[_loose(names[row])][side].append(row)
+            sides[_normalised(names[row])][side].append(row)
     clashes = []
     for own, theirs in sides.values():
         if len(own) == len(theirs) == 1:
-            places[own[0]] = -1 if _opposite(left[own[0]], right[theirs[0]]) else theirs[0]
+            places[own[0]] = -1 if _differ_in_sign(left[own[0]], right[theirs[0]]) else theirs[0]
         elif own and theirs:
             clashes.append((left[own], right[theirs]))
     return places, clashes
@@ -81,7 +81,7 @@ def pair(left: Objects, right: Objects, left_name: str, right_name: str) -> Ints
     return places
 
 
-def respelt(left: Objects, right: Objects, places: Ints) -> list[str]:
+def spelling_notes(left: Objects, right: Objects, places: Ints) -> list[str]:
     """A note on the pairs that are not spelt the same, if there are any."""
     rows = np.flatnonzero((places >= 0) & (left != right[places]))
     if not len(rows):

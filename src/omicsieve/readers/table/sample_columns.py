@@ -1,4 +1,4 @@
-"""Columns about samples, be they from a sample sheet or from the table."""
+"""Cleans the columns that annotate samples, in a sample sheet or in the data table."""
 
 from collections import Counter
 from unicodedata import normalize
@@ -11,18 +11,18 @@ from omicsieve.data.outcomes.classes import label_text
 from omicsieve.errors import InputError
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
-from omicsieve.readers.cells.grid import Grid, by_text, with_gaps
-from omicsieve.readers.cells.numbers import is_plain_number, mean_no_number
+from omicsieve.readers.cells.grid import Grid, missing_as_none, where_text
+from omicsieve.readers.cells.numbers import are_not_measured, is_plain_number
 from omicsieve.runtime.arrays import Ints, Objects
 
 
 def sheet_columns(grid: Grid, columns: Ints, rows: Ints) -> pd.DataFrame:
-    frame = pd.DataFrame(plainly_written(grid, columns, rows))
+    frame = pd.DataFrame(column_texts(grid, columns, rows))
     frame = frame.set_axis(grid.header[columns], axis=1)
-    return marking_gaps(distinct_columns(frame, grid.name))
+    return mark_missing(distinct_columns(frame, grid.name))
 
 
-def plainly_written(grid: Grid, columns: Ints, rows: Ints) -> Objects:
+def column_texts(grid: Grid, columns: Ints, rows: Ints) -> Objects:
     """The columns as written, except that a number such as 1,5 or 1 500 is spelt plainly.
 
     Columns that are named for ids stay exactly as written.
@@ -47,7 +47,7 @@ def distinct_columns(frame: pd.DataFrame, name: str) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def marking_gaps(frame: pd.DataFrame) -> pd.DataFrame:
+def mark_missing(frame: pd.DataFrame) -> pd.DataFrame:
     """Text columns with None for each spelling of a missing value."""
     frame = frame.copy()
     for name in frame:
@@ -55,17 +55,17 @@ def marking_gaps(frame: pd.DataFrame) -> pd.DataFrame:
             texts = as_text(frame[name])
             signs = ["."] if any(text.startswith("+") for text in set(texts)) else [".", "-"]
             texts[pd.Index(texts).isin(signs)] = ""
-            frame[name] = pd.Series(with_gaps(texts), dtype=object)
+            frame[name] = pd.Series(missing_as_none(texts), dtype=object)
     return frame
 
 
-def with_numbers(column: pd.Series) -> pd.Series:
+def as_numeric(column: pd.Series) -> pd.Series:
     """A column of numbers as numbers. Codes such as 007 stay text."""
     if not pd.api.types.is_string_dtype(column.dtype):
         return column
     texts = as_text(column)
-    numeric = by_text(texts, is_plain_number)
-    if not numeric.any() or not mean_no_number(texts[~numeric]).all():
+    numeric = where_text(texts, is_plain_number)
+    if not numeric.any() or not are_not_measured(texts[~numeric]).all():
         return column
     if any(text[0] == "0" and text[1:2].isdigit() for text in texts[numeric]):
         return column
@@ -78,7 +78,7 @@ def with_numbers(column: pd.Series) -> pd.Series:
     return numbers.astype(np.int64) if whole else numbers
 
 
-def in_one_case(column: pd.Series, notes: list[str]) -> pd.Series:
+def merge_spellings(column: pd.Series, notes: list[str]) -> pd.Series:
     """Labels that differ only in case, spacing or a full stop, under their commonest spelling."""
     if not pd.api.types.is_string_dtype(column.dtype):
         return column
