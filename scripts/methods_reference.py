@@ -7,7 +7,7 @@ from types import UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin
 
 from omicsieve.learners.base import LEARNERS
-from omicsieve.resampling.estimators import ESTIMATORS
+from omicsieve.resampling.splitters import SPLITTERS
 from omicsieve.runtime.methods import Method, Spec
 from omicsieve.selectors.base import SELECTORS
 from omicsieve.steps.base import STEPS
@@ -56,7 +56,7 @@ SECTIONS = {
     "Selectors": (SELECTORS, "Each puts the features in order, best first."),
     "Learners": (LEARNERS, "Each is fitted on standard scores of the covariates and markers."),
     "Estimators": (
-        ESTIMATORS,
+        SPLITTERS,
         "Each splits the samples, and the whole search runs in every split.",
     ),
 }

@@ -9,8 +9,8 @@ import pytest
 from omicsieve.data.outcomes import OUTCOMES, Continuous
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.model_file import ModelFile
-from omicsieve.resampling.estimators import Split
 from omicsieve.resampling.performance import estimate
+from omicsieve.resampling.splitters import Split
 from omicsieve.runtime.stored import adapter
 from omicsieve.selectors.base import SELECTORS
 from omicsieve.steps.base import STEPS, Step

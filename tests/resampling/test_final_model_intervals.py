@@ -6,8 +6,8 @@ import pytest
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Predictions
 from omicsieve.resampling import performance as measuring
-from omicsieve.resampling.estimators import KFold, Nested
 from omicsieve.resampling.performance import all_metrics, performance
+from omicsieve.resampling.splitters import KFold, Nested
 
 
 @pytest.mark.parametrize("estimator", [Nested(), KFold()], ids=["repeated", "once"])

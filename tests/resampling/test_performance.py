@@ -12,8 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Predictions
 from omicsieve.resampling import performance as measuring
-from omicsieve.resampling.estimators import Nested
 from omicsieve.resampling.performance import all_metrics, difference, performance
+from omicsieve.resampling.splitters import Nested
 from omicsieve.resampling.tested import on_all_rows
 from omicsieve.stats.intervals import delong, mean_interval, wilson
 

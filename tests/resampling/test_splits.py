@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError
-from omicsieve.resampling.estimators import ESTIMATORS, Bootstrap632, Bootstrap632Plus
 from omicsieve.resampling.folds import assign_folds, draw_units
 from omicsieve.resampling.permutations import Exchanges
+from omicsieve.resampling.splitters import SPLITTERS, Bootstrap632, Bootstrap632Plus
 from tests.support import simulate
 
 SEEDS = st.integers(0, 10_000)
-AUTOMATIC = [name for name in ESTIMATORS.classes() if name != "splits"]
+AUTOMATIC = [name for name in SPLITTERS.classes() if name != "splits"]
 
 
 def patients(seed, count=18):
@@ -44,7 +44,7 @@ def test_a_class_smaller_than_the_fold_count_gives_fewer_folds():
 @given(SEEDS)
 def test_no_estimator_puts_a_patient_on_both_sides(name, seed):
     cohort = patients(seed)
-    splits = ESTIMATORS.create(name).splits(cohort, np.random.default_rng(seed))
+    splits = SPLITTERS.create(name).splits(cohort, np.random.default_rng(seed))
     for split in (split for split in splits if split.use != "apparent"):
         assert len(split.test)
         assert set(cohort.outcome.codes[split.train]) == {0, 1}
@@ -55,13 +55,13 @@ def test_exact_copies_share_a_fold():
     table, y = simulate()
     table.iloc[7] = table.iloc[30]
     cohort = Cohort(table, y)
-    for split in ESTIMATORS.create("nested").splits(cohort, np.random.default_rng(0)):
+    for split in SPLITTERS.create("nested").splits(cohort, np.random.default_rng(0)):
         assert (7 in split.test) == (30 in split.test)
 
 
 def test_leave_pair_out_meets_every_pair_once():
     cohort = Cohort(np.arange(11.0)[:, None], [0] * 7 + [1] * 4)
-    splits = ESTIMATORS.create("leave_one_out").splits(cohort, np.random.default_rng(0))
+    splits = SPLITTERS.create("leave_one_out").splits(cohort, np.random.default_rng(0))
     pairs = sorted(tuple(split.test) for split in splits if split.use == "pairs")
     assert pairs == [(control, case) for control in range(7) for case in range(7, 11)]
 
@@ -78,7 +78,7 @@ def test_own_splits_are_joined_by_id_and_may_not_divide_a_patient(tmp_path):
     table, y = simulate(n=12)
     folds = pd.DataFrame({"first": np.arange(12) % 3}, table.index)
     folds[::-1].to_csv(tmp_path / "folds.csv")
-    own = ESTIMATORS.create({"method": "splits", "path": str(tmp_path / "folds.csv")})
+    own = SPLITTERS.create({"method": "splits", "path": str(tmp_path / "folds.csv")})
     splits = own.splits(Cohort(table, y), np.random.default_rng(0))
     assert [list(split.test) for split in splits] == [list(range(k, 12, 3)) for k in range(3)]
     with pytest.raises(InputError, match="same group"):
@@ -112,7 +112,7 @@ def test_labels_cannot_move_when_each_batch_has_one():
 def test_own_splits_need_both_sides(words):
     table, y = simulate(n=12)
     cohort = Cohort(table, y, samples=pd.DataFrame({"set": words * 6}, table.index))
-    own = ESTIMATORS.create({"method": "splits", "column": "set"})
+    own = SPLITTERS.create({"method": "splits", "column": "set"})
     with pytest.raises(InputError, match="both train and test"):
         own.splits(cohort, np.random.default_rng(0))
 

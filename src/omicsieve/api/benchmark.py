@@ -11,7 +11,7 @@ from omicsieve.errors import InputError
 from omicsieve.protocol.file import load_protocol
 from omicsieve.protocol.spec import Protocol
 from omicsieve.report.benchmark import benchmark_page
-from omicsieve.resampling.estimators import ESTIMATORS
+from omicsieve.resampling.splitters import SPLITTERS
 from omicsieve.runtime.methods import Spec
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.benchmark import study
@@ -48,7 +48,7 @@ def benchmark(
     if isinstance(protocols, str | Path | Protocol):
         protocols = [protocols]
     if isinstance(suite, Mapping):
-        resampling = ESTIMATORS.create(estimator or "nested")
+        resampling = SPLITTERS.create(estimator or "nested")
         tasks = [
             Task(name, given, resampling)
             if isinstance(given, Cohort)

@@ -13,7 +13,7 @@ from omicsieve.assays.base import Assay
 from omicsieve.data.outcomes import OUTCOMES
 from omicsieve.errors import InputError, option, suggestion
 from omicsieve.learners.base import LEARNERS, Learner
-from omicsieve.resampling.estimators import ESTIMATORS, Estimator
+from omicsieve.resampling.splitters import SPLITTERS, Splitter
 from omicsieve.runtime.methods import MAX_COMBINATIONS, Spec
 from omicsieve.selectors.base import SELECTORS, Selector
 from omicsieve.steps.base import STEPS, Chain
@@ -121,12 +121,12 @@ class Protocol(_Section):
 
     @model_validator(mode="after")
     def _check_estimator(self) -> Self:
-        ESTIMATORS.create(self.estimator)
+        SPLITTERS.create(self.estimator)
         return self
 
     @property
-    def resampling(self) -> Estimator:
-        return ESTIMATORS.create(self.estimator)
+    def resampling(self) -> Splitter:
+        return SPLITTERS.create(self.estimator)
 
     def candidates_for(self, outcome_kind: str) -> list[Candidates]:
         """The entries that serve this kind of outcome. A wrong pairing is refused."""

@@ -11,7 +11,7 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, listing, option, suggestion
 from omicsieve.readers.cohort.sheet import match_rows, read_sheet
 from omicsieve.readers.table.sample_columns import as_numeric, merge_spellings
-from omicsieve.resampling.estimators import ESTIMATORS, Estimator, Split, fold_splits
+from omicsieve.resampling.splitters import SPLITTERS, Split, Splitter, fold_splits
 from omicsieve.runtime.progress import note
 
 _TRAIN = ("train", "training", "discovery")
@@ -19,8 +19,8 @@ _TEST = ("test", "testing", "validation", "holdout")
 _FOLD = re.compile(rf"(fold|split|cv|k)?[ _-]?\d+(\.0)?|{'|'.join(_TRAIN + _TEST)}")
 
 
-@ESTIMATORS.register
-class OwnSplits(Estimator):
+@SPLITTERS.register
+class OwnSplits(Splitter):
     """From the file at `path`, with sample ids and a column per repeat, or from one `column` of
     the sample sheet. A column names each sample's test fold, or says train or test."""
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Outcome, Predictions
 from omicsieve.data.outcomes.metrics import Metric, PairMetric, PooledMetric
-from omicsieve.resampling.estimators import Estimator
 from omicsieve.resampling.influence import measure
+from omicsieve.resampling.splitters import Splitter
 from omicsieve.resampling.tested import Tested, on_all_rows, out_of_fold, stacked
 from omicsieve.runtime.arrays import Ints
 from omicsieve.stats.intervals import (
@@ -43,12 +43,12 @@ def estimate(outcome: Outcome, tested: Sequence[Tested]) -> float:
 def performance(
     cohort: Cohort,
     tested: Sequence[Tested],
-    estimator: Estimator | None,
+    splitter: Splitter | None,
     metric: Metric | None = None,
 ) -> Performance | None:
     """One metric, by default the main one. None where it is undefined.
 
-    Without an `estimator` the predictions come from a locked model. With one, each comes from a
+    Without a `splitter` the predictions come from a locked model. With one, each comes from a
     model that learnt from the other samples, and the interval widens for that.
     """
     metric = metric or cohort.outcome.metrics()[0]
@@ -56,15 +56,15 @@ def performance(
     value, variance, trials = measured.estimate, measured.variance, measured.trials
     if not np.isfinite(value + variance):
         return None
-    if estimator is None and isinstance(metric, PairMetric):
+    if splitter is None and isinstance(metric, PairMetric):
         low, high = pair_interval(value, variance, trials)
-    elif estimator is None:
+    elif splitter is None:
         low, high = interval(value, variance, metric.bounds, trials)
     elif isinstance(metric, PairMetric):
-        value = _with_apparent(metric, tested, estimator, value)
+        value = _with_apparent(metric, tested, splitter, value)
         low, high = resampled_pair_interval(value, trials, _inflations(tested)[0])
     else:
-        value = _with_apparent(metric, tested, estimator, value)
+        value = _with_apparent(metric, tested, splitter, value)
         plain, averaged = _inflations(tested)
         variance *= averaged * metric.refitting
         low, high = interval(value, variance, metric.bounds, trials / plain)
@@ -77,9 +77,9 @@ def performance(
 
 
 def all_metrics(
-    cohort: Cohort, tested: Sequence[Tested], estimator: Estimator | None, prevalence: float | None
+    cohort: Cohort, tested: Sequence[Tested], splitter: Splitter | None, prevalence: float | None
 ) -> dict[str, Performance]:
-    found = (performance(cohort, tested, estimator, m) for m in cohort.outcome.metrics(prevalence))
+    found = (performance(cohort, tested, splitter, m) for m in cohort.outcome.metrics(prevalence))
     return {one.metric: one for one in found if one is not None}
 
 
@@ -135,7 +135,7 @@ def _with_all_samples(metric: PooledMetric, tested: Sequence[Tested], value: flo
 
 
 def _with_apparent(
-    metric: Metric, tested: Sequence[Tested], estimator: Estimator, value: float
+    metric: Metric, tested: Sequence[Tested], splitter: Splitter, value: float
 ) -> float:
     """The .632 rules mix in the performance on the training rows."""
     own = next((one for one in tested if one.split.use == "apparent"), None)
@@ -152,4 +152,4 @@ def _with_apparent(
         uninformed = float(np.mean([measured(rng.permutation(n)) for _ in range(50)]))
     if not np.isfinite(apparent + uninformed):
         return value
-    return estimator.with_apparent(value, apparent, uninformed)
+    return splitter.with_apparent(value, apparent, uninformed)

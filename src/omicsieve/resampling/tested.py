@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from omicsieve.data.outcomes import Predictions
-from omicsieve.resampling.estimators import Split
+from omicsieve.resampling.splitters import Split
 from omicsieve.runtime.arrays import Ints
 
 

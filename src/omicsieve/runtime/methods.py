@@ -1,4 +1,4 @@
-"""What every step, selector, learner and estimator shares: a name, settings and a registry."""
+"""What every step, selector, learner and splitter shares: a name, settings and a registry."""
 
 import itertools
 import math

@@ -11,7 +11,7 @@ from omicsieve.data.outcomes import Predictions
 from omicsieve.data.presence import marks_outcome
 from omicsieve.data.training import Training
 from omicsieve.errors import listing, option
-from omicsieve.resampling.estimators import Split
+from omicsieve.resampling.splitters import Split
 from omicsieve.resampling.tested import Tested
 from omicsieve.stats.ties import STRONG_TIE, explained_share
 from omicsieve.studies.leaks import leaking_features

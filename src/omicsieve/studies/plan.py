@@ -13,7 +13,6 @@ from omicsieve.data.design import require_design
 from omicsieve.data.outcomes.metrics import PairMetric
 from omicsieve.errors import InputError, option
 from omicsieve.protocol.spec import Protocol
-from omicsieve.resampling.estimators import Nested, Split
 from omicsieve.resampling.folds import holdout
 from omicsieve.resampling.performance import (
     Performance,
@@ -21,6 +20,7 @@ from omicsieve.resampling.performance import (
     fixed_model_variance,
     performance,
 )
+from omicsieve.resampling.splitters import Nested, Split
 from omicsieve.resampling.tested import Tested
 from omicsieve.runtime.arrays import Floats
 from omicsieve.runtime.seeds import spawn

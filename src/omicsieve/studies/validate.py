@@ -12,8 +12,8 @@ from omicsieve.data.outcomes import Outcome, Predictions
 from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.protocol.matching import apply, covariate_names, match
 from omicsieve.protocol.model_file import ModelFile
-from omicsieve.resampling.estimators import bootstrap
 from omicsieve.resampling.performance import Performance, all_metrics, performance
+from omicsieve.resampling.splitters import bootstrap
 from omicsieve.resampling.tested import on_all_rows
 from omicsieve.runtime.arrays import Ints
 from omicsieve.runtime.progress import note

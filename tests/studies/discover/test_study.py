@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 import omicsieve as sv
 from omicsieve.data.block import COVARIATES, as_block
 from omicsieve.protocol.search import Search
-from omicsieve.resampling.estimators import ESTIMATORS
+from omicsieve.resampling.splitters import SPLITTERS
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.discover.assessment import Assessment, outer_splits
 from omicsieve.studies.discover.outer import Job
@@ -54,10 +54,10 @@ def test_a_patients_own_pattern_is_no_signal():
 
 
 @pytest.mark.parametrize("kind", support.KINDS)
-@pytest.mark.parametrize("name", [name for name in ESTIMATORS.classes() if name != "splits"])
+@pytest.mark.parametrize("name", [name for name in SPLITTERS.classes() if name != "splits"])
 def test_every_estimator_finds_a_strong_signal(name, kind):
     few = {"repeats": 1, "bootstraps": 10, "most_pairs": 20}
-    settings = {k: v for k, v in few.items() if k in ESTIMATORS.classes()[name].model_fields}
+    settings = {k: v for k, v in few.items() if k in SPLITTERS.classes()[name].model_fields}
     cohort = sv.Cohort(*simulate(kind, n=36, p=12, effect=2.0), batches=np.arange(36) // 12)
     found = discover(cohort, estimator={"method": name, **settings}, sizes=[4]).performance
     assert cohort.outcome.chance < found.low < found.estimate <= found.high <= 1

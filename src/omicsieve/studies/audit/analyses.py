@@ -15,8 +15,8 @@ from omicsieve.data.outcomes import Outcome, Predictions
 from omicsieve.errors import InputError
 from omicsieve.protocol.search import Search
 from omicsieve.protocol.spec import Protocol
-from omicsieve.resampling.estimators import Nested, Split
 from omicsieve.resampling.performance import estimate
+from omicsieve.resampling.splitters import Nested, Split
 from omicsieve.resampling.tested import Tested
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.runtime.seeds import global_seed, seeded_clone, spawn

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from omicsieve.data.design import require_design
 from omicsieve.errors import InputError, option
-from omicsieve.resampling.estimators import Split, bootstrap
+from omicsieve.resampling.splitters import Split, bootstrap
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers, one_thread

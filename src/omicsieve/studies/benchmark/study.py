@@ -14,8 +14,8 @@ from omicsieve.errors import InputError, counted, listing
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.protocol.search import Search
 from omicsieve.protocol.spec import Protocol
-from omicsieve.resampling.estimators import BiasCorrected, Split
 from omicsieve.resampling.performance import difference, performance
+from omicsieve.resampling.splitters import BiasCorrected, Split
 from omicsieve.resampling.tested import Tested, on_all_rows
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers, one_thread

@@ -13,7 +13,7 @@ from omicsieve.protocol.file import MAX_BYTES, load_protocol, shipped_names
 from omicsieve.protocol.spec import Protocol
 from omicsieve.readers.cohort.assemble import read_cohort
 from omicsieve.readers.options import ReadOptions
-from omicsieve.resampling.estimators import ESTIMATORS, Estimator
+from omicsieve.resampling.splitters import SPLITTERS, Splitter
 from omicsieve.runtime.methods import Spec
 from omicsieve.runtime.stored import parse_toml, read_versioned
 
@@ -27,7 +27,7 @@ class Task:
 
     name: str
     cohort: Cohort
-    estimator: Estimator
+    estimator: Splitter
     test: Cohort | None = None
     standardise: bool = False
 
@@ -122,7 +122,7 @@ def _task(entry: _Entry, estimator: Spec, folder: Path) -> Task:
         if entry.test is not None:
             raise InputError("Give either splits or a test cohort, not both.")
         estimator = {"method": "splits", "path": str(folder / entry.splits)}
-    cohort, resampling = _read(options, folder), ESTIMATORS.create(estimator)
+    cohort, resampling = _read(options, folder), SPLITTERS.create(estimator)
     if entry.test is None:
         return Task(entry.name, cohort, resampling)
     own = entry.test.model_dump(exclude={"standardise"}, exclude_none=True)

@@ -10,8 +10,8 @@ from omicsieve.data.design import require_design
 from omicsieve.data.outcomes import Link
 from omicsieve.errors import InputError
 from omicsieve.protocol.search import Search
-from omicsieve.resampling.estimators import BiasCorrected, LeaveBatchOut, Split
 from omicsieve.resampling.performance import Performance, difference, performance
+from omicsieve.resampling.splitters import BiasCorrected, LeaveBatchOut, Split
 from omicsieve.resampling.tested import Tested, stacked
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers

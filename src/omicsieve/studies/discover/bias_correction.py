@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from omicsieve.protocol.search import Search
-from omicsieve.resampling.estimators import BiasCorrected, Split, bootstrap
+from omicsieve.resampling.splitters import BiasCorrected, Split, bootstrap
 from omicsieve.resampling.tested import Tested
 from omicsieve.runtime.seeds import spawn
 from omicsieve.studies.discover.outer import SplitResult

@@ -4,7 +4,7 @@ from omicsieve.errors import counted
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.model_file import needs
 from omicsieve.protocol.search import Search
-from omicsieve.resampling.estimators import Split
+from omicsieve.resampling.splitters import Split
 from omicsieve.selectors.univariate import as_run
 from omicsieve.studies.discover.signature import prepared_block
 

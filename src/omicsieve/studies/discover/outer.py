@@ -9,7 +9,7 @@ from omicsieve.data.outcomes import Predictions
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.search import ScoredRecipe, Search
 from omicsieve.protocol.spec import Protocol
-from omicsieve.resampling.estimators import Split
+from omicsieve.resampling.splitters import Split
 from omicsieve.resampling.tested import Tested
 from omicsieve.runtime.arrays import Floats
 from omicsieve.runtime.seeds import spawn

@@ -9,9 +9,9 @@ from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes.base import quantile_strata
-from omicsieve.resampling.estimators import Nested
 from omicsieve.resampling.performance import estimate
 from omicsieve.resampling.permutations import Exchanges
+from omicsieve.resampling.splitters import Nested
 from omicsieve.resampling.tested import Tested
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.seeds import spawn

@@ -29,7 +29,9 @@ class Split:
     use: Literal["all", "pairs", "apparent"] = "all"
 
 
-class Estimator(Method, ABC):
+class Splitter(Method, ABC):
+    """What a protocol file names as its `estimator`."""
+
     @abstractmethod
     def splits(self, cohort: Cohort, rng: np.random.Generator) -> list[Split]: ...
 
@@ -38,7 +40,7 @@ class Estimator(Method, ABC):
         return tested
 
 
-ESTIMATORS: Registry[Estimator] = Registry("estimator", "omicsieve.resampling")
+SPLITTERS: Registry[Splitter] = Registry("estimator", "omicsieve.resampling")
 
 
 def fold_splits(folds: Ints, repeat: int) -> list[Split]:
@@ -48,8 +50,8 @@ def fold_splits(folds: Ints, repeat: int) -> list[Split]:
     ]
 
 
-@ESTIMATORS.register
-class Nested(Estimator):
+@SPLITTERS.register
+class Nested(Splitter):
     name = "nested"
     title = "repeated nested cross-validation"
     source = "Varma S, Simon R (2006). BMC Bioinformatics 7:91."
@@ -70,12 +72,12 @@ class Nested(Estimator):
         return f"{title} ({self.repeats} x {self.folds}-fold)"
 
 
-@ESTIMATORS.register
+@SPLITTERS.register
 class RepeatedKFold(Nested):
     name = "repeated_kfold"
 
 
-@ESTIMATORS.register
+@SPLITTERS.register
 class KFold(Nested):
     name = "kfold"
     title = "nested cross-validation"
@@ -83,7 +85,7 @@ class KFold(Nested):
     repeats: int = Field(1, ge=1, le=1000)
 
 
-@ESTIMATORS.register
+@SPLITTERS.register
 class BiasCorrected(Nested):
     """One recipe is picked across the splits, and the bootstrap corrects for the pick."""
 
@@ -94,8 +96,8 @@ class BiasCorrected(Nested):
     bootstraps: int = Field(200, ge=10, le=10_000)
 
 
-@ESTIMATORS.register
-class Holdout(Estimator):
+@SPLITTERS.register
+class Holdout(Splitter):
     name = "holdout"
     title = "holdout validation"
 
@@ -109,8 +111,8 @@ class Holdout(Estimator):
         return [Split(train, test, repeat, 0) for repeat, (train, test) in enumerate(parts)]
 
 
-@ESTIMATORS.register
-class LeaveOneOut(Estimator):
+@SPLITTERS.register
+class LeaveOneOut(Splitter):
     """AUC and C come from leaving out a pair (one unit of each class), since scores pooled over
     single samples are biased against them. Above `most_pairs`, a balanced draw stands for all."""
 
@@ -142,8 +144,8 @@ class LeaveOneOut(Estimator):
         return singles + pairs
 
 
-@ESTIMATORS.register
-class Bootstrap632(Estimator):
+@SPLITTERS.register
+class Bootstrap632(Splitter):
     """Optimistic for a procedure that fits its training rows perfectly, as most do here."""
 
     name = "bootstrap_632"
@@ -162,7 +164,7 @@ class Bootstrap632(Estimator):
         return 0.632 * tested + 0.368 * apparent
 
 
-@ESTIMATORS.register
+@SPLITTERS.register
 class Bootstrap632Plus(Bootstrap632):
     name = "bootstrap_632_plus"
     title = "the .632+ bootstrap"
@@ -188,8 +190,8 @@ def bootstrap(cohort: Cohort, rng: np.random.Generator) -> tuple[Ints, Ints]:
     raise InputError("There are too few samples or groups to bootstrap. Use cross-validation.")
 
 
-@ESTIMATORS.register
-class LeaveBatchOut(Estimator):
+@SPLITTERS.register
+class LeaveBatchOut(Splitter):
     """Above `most_folds` batches, several are left out at a time."""
 
     name = "leave_batch_out"
