@@ -34,7 +34,7 @@ class Predictor(Stored, ABC):
     def scores(self, values: Floats) -> Floats:
         """A column for each of the outcome's `targets`, rising with it.
 
-        A continuous outcome's score is in its own units. The model's link calibrates the others.
+        A continuous outcome's score is in its own units. The model calibrates the others.
         """
 
 

@@ -9,7 +9,7 @@ from pydantic import PlainSerializer, PlainValidator
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features, objects
-from omicsieve.data.outcomes import Link, Predictions
+from omicsieve.data.outcomes import Calibration, Predictions
 from omicsieve.learners.base import AnyPredictor
 from omicsieve.learners.linear import Linear
 from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
@@ -133,7 +133,7 @@ class Blend:
 
 @dataclass(frozen=True)
 class Model:
-    link: Annotated[Link, PlainValidator(Link.load), PlainSerializer(Stored.dump)]
+    link: Annotated[Calibration, PlainValidator(Calibration.load), PlainSerializer(Stored.dump)]
     blend: Blend | None
     members: tuple[Member, ...]
 

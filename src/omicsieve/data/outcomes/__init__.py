@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.outcomes.base import OUTCOMES, Link, Outcome
+from omicsieve.data.outcomes.base import OUTCOMES, Calibration, Outcome
 from omicsieve.data.outcomes.classes import CLASSES, Classes
 from omicsieve.data.outcomes.continuous import Continuous
 from omicsieve.data.outcomes.predictions import Predictions
@@ -17,9 +17,9 @@ from omicsieve.errors import InputError
 __all__ = [
     "CLASSES",
     "OUTCOMES",
+    "Calibration",
     "Classes",
     "Continuous",
-    "Link",
     "Outcome",
     "Predictions",
     "Survival",

@@ -19,7 +19,7 @@ from omicsieve.stats.feature_tests import SMYTH, FeatureTest, linear_f_test
 OUTCOMES: dict[str, type[Outcome]] = {}
 
 
-class Link(Stored, ABC):
+class Calibration(Stored, ABC):
     """Turns a learner's raw scores into calibrated predictions."""
 
     slope: float
@@ -37,10 +37,10 @@ class Link(Stored, ABC):
 
     @abstractmethod
     def match(self, outcome: Outcome) -> Outcome:
-        """Another cohort's outcome, coded as this link's was."""
+        """Another cohort's outcome, coded as this calibration's was."""
 
-    def facing(self, outcome: Outcome) -> Link:
-        """A link with the same calls, whose positive class is the one that the user stated."""
+    def facing(self, outcome: Outcome) -> Calibration:
+        """With the same calls, but the positive class that the user stated."""
         return self
 
 
@@ -127,7 +127,7 @@ class Outcome(ABC):
         """The main metric of each set of `scores` (sets, samples, columns); NaN if undefined."""
 
     @abstractmethod
-    def calibrate(self, held_out_scores: Floats) -> Link: ...
+    def calibrate(self, held_out_scores: Floats) -> Calibration: ...
 
     @abstractmethod
     def metrics(self, prevalence: float | None = None) -> list[Metric]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from omicsieve.data.outcomes.base import Link, Outcome
+from omicsieve.data.outcomes.base import Calibration, Outcome
 from omicsieve.data.outcomes.class_measures import class_curves, class_metrics
 from omicsieve.data.outcomes.metrics import Metric
 from omicsieve.data.outcomes.predictions import Predictions
@@ -129,11 +129,11 @@ class Classes(Outcome):
     def sides(self) -> list[Bools]:
         return [self.codes == code for code in range(len(self.levels))]
 
-    def calibrate(self, held_out_scores: Floats) -> ClassLink:
+    def calibrate(self, held_out_scores: Floats) -> ClassCalibration:
         slope, intercepts = fit_softmax(_per_class(held_out_scores), self.codes)
         # At the prevalence, a calibrated probability maximises sensitivity plus specificity.
         threshold = float(self.codes.mean()) if len(self.levels) == 2 else None
-        return ClassLink(self.levels, slope, intercepts, threshold)
+        return ClassCalibration(self.levels, slope, intercepts, threshold)
 
 
 class TwoClasses(Classes):
@@ -165,7 +165,7 @@ def _per_class(scores: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class ClassLink(Link, kind="softmax"):
+class ClassCalibration(Calibration, kind="softmax"):
     """Probabilities are the softmax of `slope * score + intercept`. Of two classes, the first
     has score 0, and the second is called when its probability is above `threshold`."""
 
@@ -206,14 +206,14 @@ class ClassLink(Link, kind="softmax"):
         )
         return [f"log odds of {self.classes[1]}"], self.intercepts[1:], use
 
-    def facing(self, outcome: Outcome) -> ClassLink:
+    def facing(self, outcome: Outcome) -> ClassCalibration:
         if not (isinstance(outcome, Classes) and outcome.positive_is_stated):
             return self
         if self.threshold is None or outcome.levels[-1].casefold() != self.classes[0].casefold():
             return self
         # Just below, so that a probability on the threshold keeps its call.
         threshold = 1 - self.threshold - 1e-15
-        return ClassLink(self.classes[::-1], -self.slope, self.intercepts[::-1], threshold)
+        return ClassCalibration(self.classes[::-1], -self.slope, self.intercepts[::-1], threshold)
 
     def match(self, outcome: Outcome) -> Classes:
         if not isinstance(outcome, Classes):

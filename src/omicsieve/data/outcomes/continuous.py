@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.outcomes.base import Link, Outcome, quantile_strata, thirds
+from omicsieve.data.outcomes.base import Calibration, Outcome, quantile_strata, thirds
 from omicsieve.data.outcomes.metrics import FREE, Metric, PooledMetric, slope_metric
 from omicsieve.data.outcomes.predictions import Predictions
 from omicsieve.errors import InputError, counted
@@ -127,12 +127,12 @@ class Continuous(Outcome):
     def tally(self) -> str:
         return f"outcome from {self.values.min():.3g} to {self.values.max():.3g}"
 
-    def calibrate(self, held_out_scores: Floats) -> LineLink:
-        return LineLink(*fit_line(held_out_scores[:, 0], self.values))
+    def calibrate(self, held_out_scores: Floats) -> LinearCalibration:
+        return LinearCalibration(*fit_line(held_out_scores[:, 0], self.values))
 
 
 @dataclass(frozen=True)
-class LineLink(Link, kind="line"):
+class LinearCalibration(Calibration, kind="line"):
     slope: float
     intercept: float
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.outcomes.base import Link, Outcome, quantile_strata
+from omicsieve.data.outcomes.base import Calibration, Outcome, quantile_strata
 from omicsieve.data.outcomes.classes import find_level, is_control, label_text
 from omicsieve.data.outcomes.metrics import FREE, Metric, PairMetric, PooledMetric
 from omicsieve.data.outcomes.predictions import Predictions
@@ -186,16 +186,16 @@ class Survival(Outcome):
     def sides(self) -> list[Bools]:
         return [self.event, np.ones(len(self), np.bool_)]
 
-    def calibrate(self, held_out_scores: Floats) -> RiskLink:
+    def calibrate(self, held_out_scores: Floats) -> RiskCalibration:
         spread = float(held_out_scores.std()) or 1.0
         slope = self.risk_sets.fit(held_out_scores / spread, np.ones(1))[0]
         slope = max(float(slope), LEAST_SLOPE) / spread
         # Rounded, so that the cut is no sample's own score.
-        return RiskLink(slope, float(f"{slope * np.median(held_out_scores):.3g}"))
+        return RiskCalibration(slope, float(f"{slope * np.median(held_out_scores):.3g}"))
 
 
 @dataclass(frozen=True)
-class RiskLink(Link, kind="risk"):
+class RiskCalibration(Calibration, kind="risk"):
     """The risk, `slope * score`, is a log relative hazard. Above `cut` it is called high."""
 
     slope: float

@@ -7,7 +7,7 @@ import pandas as pd
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.design import require_design
-from omicsieve.data.outcomes import Link
+from omicsieve.data.outcomes import Calibration
 from omicsieve.errors import InputError
 from omicsieve.protocol.search import Search
 from omicsieve.resampling.performance import Performance, difference, performance
@@ -120,7 +120,7 @@ class Assessment:
         return {name: value for name, value in checks.items() if value is not None}
 
 
-def prediction_table(cohort: Cohort, link: Link, tested: list[Tested]) -> pd.DataFrame:
+def prediction_table(cohort: Cohort, link: Calibration, tested: list[Tested]) -> pd.DataFrame:
     """Sample, repeat, fold, the columns of `predict`, and the observed outcome."""
     tested = [one for one in tested if one.split.use != "apparent"]
     rows, predictions = stacked(tested)
