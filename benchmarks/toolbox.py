@@ -19,7 +19,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import omicsieve as sv
 from benchmarks.harness import SHARED, cpu_seconds, load_tables, print_table, run_r
-from omicsieve.learners.base import LEARNERS, Panel
+from omicsieve.learners.base import LEARNERS, ModelMatrix
 from omicsieve.protocol.file import load_protocol
 from omicsieve.protocol.spec import Protocol
 from omicsieve.selectors.base import SELECTORS
@@ -58,7 +58,7 @@ def simulated(n, p):
 
 def time_learner(name, n):
     values, labels = simulated(n, 20)
-    outcome, panel = sv.Cohort(values, labels).outcome, Panel(values, 0, np.zeros(20, int), 0)
+    outcome, panel = sv.Cohort(values, labels).outcome, ModelMatrix(values, 0, np.zeros(20, int), 0)
     learner, peer, new = LEARNERS.create(name), PEER_LEARNERS[name], values[: n // 4]
     ours = cpu_seconds(lambda: learner.fit(panel, outcome).scores(new))
     theirs = cpu_seconds(lambda: peer.fit(values, labels).predict(new), 1)

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from omicsieve.data.outcomes import as_outcome
-from omicsieve.learners.base import LEARNERS, Panel, Predictor
+from omicsieve.learners.base import LEARNERS, ModelMatrix, Predictor
 from tests.support import simulate
 
 
@@ -19,5 +19,5 @@ def problem(kind, n=90, p=6, effect=0.7, seed=0):
 def fitted(spec, values, outcome, blocks=None):
     """The predictor, after a trip through JSON."""
     blocks = np.zeros(values.shape[1], np.int64) if blocks is None else np.array(blocks)
-    predictor = LEARNERS.create(spec).fit(Panel(values, 0, blocks, 0), outcome)
+    predictor = LEARNERS.create(spec).fit(ModelMatrix(values, 0, blocks, 0), outcome)
     return Predictor.load(json.loads(json.dumps(predictor.dump(), allow_nan=False)))

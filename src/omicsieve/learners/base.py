@@ -14,7 +14,7 @@ from omicsieve.runtime.stored import Stored
 
 
 @dataclass(frozen=True)
-class Panel:
+class ModelMatrix:
     """Training values as standard scores: `n_covariates` covariates, then the markers."""
 
     values: Floats
@@ -22,7 +22,7 @@ class Panel:
     blocks: Ints  # for each column, the number of its block; -1 for a covariate
     seed: int
 
-    def first(self, width: int) -> Panel:
+    def first(self, width: int) -> ModelMatrix:
         values = np.ascontiguousarray(self.values[:, :width])
         return replace(self, values=values, blocks=self.blocks[:width])
 
@@ -45,10 +45,12 @@ class Learner(Method, ABC):
         return False
 
     @abstractmethod
-    def fit(self, panel: Panel, outcome: Outcome) -> Predictor:
+    def fit(self, panel: ModelMatrix, outcome: Outcome) -> Predictor:
         """The panel has at least one column. A class may have no sample."""
 
-    def try_widths(self, panel: Panel, outcome: Outcome, widths: Ints, held_out: Floats) -> Floats:
+    def try_widths(
+        self, panel: ModelMatrix, outcome: Outcome, widths: Ints, held_out: Floats
+    ) -> Floats:
         """Scores of `held_out` rows from a fit on the first `width` columns, for each width."""
         fits = ((self.fit(panel.first(width), outcome), width) for width in widths)
         return np.array([fit.scores(held_out[:, :width]) for fit, width in fits])

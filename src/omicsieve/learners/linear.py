@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from omicsieve.data.outcomes import CLASSES, Outcome
-from omicsieve.learners.base import LEARNERS, Learner, Panel, Predictor
+from omicsieve.learners.base import LEARNERS, Learner, ModelMatrix, Predictor
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.solvers import newton
 from omicsieve.solvers.svm import solve_svm
@@ -33,18 +33,20 @@ class LinearLearner(Learner):
     taper: bool = False
 
     @abstractmethod
-    def coefficients(self, panel: Panel, outcome: Outcome, widths: Ints) -> Floats:
+    def coefficients(self, panel: ModelMatrix, outcome: Outcome, widths: Ints) -> Floats:
         """By width, target and column, with the intercept in place 0."""
 
-    def fit(self, panel: Panel, outcome: Outcome) -> Linear:
+    def fit(self, panel: ModelMatrix, outcome: Outcome) -> Linear:
         fitted = self._fits(panel, outcome, np.array([panel.values.shape[1]]))[0]
         return Linear(fitted[:, 0], fitted[:, 1:])
 
-    def try_widths(self, panel: Panel, outcome: Outcome, widths: Ints, held_out: Floats) -> Floats:
+    def try_widths(
+        self, panel: ModelMatrix, outcome: Outcome, widths: Ints, held_out: Floats
+    ) -> Floats:
         fitted = self._fits(panel, outcome, widths).transpose(0, 2, 1)
         return np.asarray(held_out[:, : widths[-1]] @ fitted[:, 1:] + fitted[:, :1])
 
-    def _fits(self, panel: Panel, outcome: Outcome, widths: Ints) -> Floats:
+    def _fits(self, panel: ModelMatrix, outcome: Outcome, widths: Ints) -> Floats:
         first = panel.n_covariates + 1
         if not self.taper or widths[0] < first:
             return self.coefficients(panel, outcome, widths)
@@ -52,14 +54,16 @@ class LinearLearner(Learner):
         return np.asarray(sums[widths - first] / (widths - first + 1)[:, None, None])
 
 
-def _penalties(panel: Panel, penalty: float) -> Floats:
+def _penalties(panel: ModelMatrix, penalty: float) -> Floats:
     """Covariates were not selected on the outcome, so they need little shrinking."""
     penalties = np.full(panel.values.shape[1], penalty)
     penalties[: panel.n_covariates] = min(penalty, 1.0)
     return penalties
 
 
-def _newton(panel: Panel, outcome: Outcome, loss: int, penalty: float, widths: Ints) -> Floats:
+def _newton(
+    panel: ModelMatrix, outcome: Outcome, loss: int, penalty: float, widths: Ints
+) -> Floats:
     targets = np.ascontiguousarray(outcome.targets)
     return newton.fit_prefixes(panel.values, targets, loss, _penalties(panel, penalty), widths)
 
@@ -74,7 +78,7 @@ class Ridge(LinearLearner):
 
     penalty: PositiveFloat = 0.5
 
-    def coefficients(self, panel: Panel, outcome: Outcome, widths: Ints) -> Floats:
+    def coefficients(self, panel: ModelMatrix, outcome: Outcome, widths: Ints) -> Floats:
         return _newton(panel, outcome, newton.SQUARED, self.penalty * len(outcome), widths)
 
 
@@ -89,7 +93,7 @@ class Logistic(LinearLearner):
 
     c: PositiveFloat = 0.3
 
-    def coefficients(self, panel: Panel, outcome: Outcome, widths: Ints) -> Floats:
+    def coefficients(self, panel: ModelMatrix, outcome: Outcome, widths: Ints) -> Floats:
         return _newton(panel, outcome, newton.LOGISTIC, 1 / self.c, widths)
 
 
@@ -105,7 +109,7 @@ class LinearSvm(LinearLearner):
     c: PositiveFloat = 1.0
     loss: Literal["hinge", "squared_hinge"] = "hinge"
 
-    def coefficients(self, panel: Panel, outcome: Outcome, widths: Ints) -> Floats:
+    def coefficients(self, panel: ModelMatrix, outcome: Outcome, widths: Ints) -> Floats:
         if self.loss == "squared_hinge":
             return _newton(panel, outcome, newton.SQUARED_HINGE, 0.5 / self.c, widths)
         signs = np.ascontiguousarray(2 * outcome.targets.T - 1)
@@ -134,7 +138,7 @@ class Discriminant(LinearLearner):
 
     penalty: PositiveFloat = 0.5
 
-    def coefficients(self, panel: Panel, outcome: Outcome, widths: Ints) -> Floats:
+    def coefficients(self, panel: ModelMatrix, outcome: Outcome, widths: Ints) -> Floats:
         values, n, counts = panel.values[:, : widths[-1]], len(outcome), outcome.counts
         members = outcome.y == np.arange(len(counts))[:, None]
         means = members @ values / np.maximum(counts, 1)[:, None]
@@ -161,7 +165,7 @@ class Cox(LinearLearner):
 
     penalty: PositiveFloat = 0.5
 
-    def coefficients(self, panel: Panel, outcome: Outcome, widths: Ints) -> Floats:
+    def coefficients(self, panel: ModelMatrix, outcome: Outcome, widths: Ints) -> Floats:
         assert outcome.risk_sets is not None
         penalties = _penalties(panel, self.penalty * max(outcome.risk_sets.event.sum(), 1))
         fitted = np.zeros((len(widths), 1, widths[-1] + 1))

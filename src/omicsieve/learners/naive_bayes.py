@@ -7,7 +7,7 @@ from pydantic import PositiveFloat
 from scipy.special import log_softmax
 
 from omicsieve.data.outcomes import CLASSES, Outcome
-from omicsieve.learners.base import LEARNERS, Learner, Panel, Predictor
+from omicsieve.learners.base import LEARNERS, Learner, ModelMatrix, Predictor
 from omicsieve.runtime.arrays import Floats
 
 
@@ -37,7 +37,7 @@ class NaiveBayes(Learner):
 
     smoothing: PositiveFloat = 0.1
 
-    def fit(self, panel: Panel, outcome: Outcome) -> Gaussians:
+    def fit(self, panel: ModelMatrix, outcome: Outcome) -> Gaussians:
         counts = np.maximum(outcome.counts, 0.5)
         shares = (outcome.y == np.arange(len(counts))[:, None]) / counts[:, None]
         means = shares @ panel.values

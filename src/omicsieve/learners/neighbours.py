@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import PositiveInt
 
 from omicsieve.data.outcomes import Outcome
-from omicsieve.learners.base import LEARNERS, Learner, Panel, Predictor
+from omicsieve.learners.base import LEARNERS, Learner, ModelMatrix, Predictor
 from omicsieve.runtime.arrays import Floats
 from omicsieve.stats.columns import column_chunks
 
@@ -44,5 +44,5 @@ class NearestNeighbours(Learner):
     def holds_samples(self) -> bool:
         return True
 
-    def fit(self, panel: Panel, outcome: Outcome) -> Neighbourhood:
+    def fit(self, panel: ModelMatrix, outcome: Outcome) -> Neighbourhood:
         return Neighbourhood(self.k, panel.values, outcome.targets)

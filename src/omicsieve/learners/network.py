@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from omicsieve.data.outcomes import CLASSES, Outcome
-from omicsieve.learners.base import LEARNERS, Learner, Panel, Predictor
+from omicsieve.learners.base import LEARNERS, Learner, ModelMatrix, Predictor
 from omicsieve.learners.linear import Linear
 from omicsieve.runtime.arrays import Floats
 
@@ -35,7 +35,7 @@ class NeuralNetwork(Learner):
     units: int = Field(8, ge=1, le=1000)
     penalty: float = Field(2.0, ge=1e-3)
 
-    def fit(self, panel: Panel, outcome: Outcome) -> Network:
+    def fit(self, panel: ModelMatrix, outcome: Outcome) -> Network:
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
         targets, centre, spread = outcome.targets, 0.0, 1.0

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from omicsieve.data.outcomes import CLASSES, Outcome
-from omicsieve.learners.base import LEARNERS, AnyPredictor, Learner, Panel, Predictor
+from omicsieve.learners.base import LEARNERS, AnyPredictor, Learner, ModelMatrix, Predictor
 from omicsieve.learners.linear import Linear
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.solvers.crammer_singer import solve_crammer_singer
@@ -109,7 +109,7 @@ class Svm(Learner):
     def holds_samples(self) -> bool:
         return self.kernel != "linear"
 
-    def fit(self, panel: Panel, outcome: Outcome) -> Predictor:
+    def fit(self, panel: ModelMatrix, outcome: Outcome) -> Predictor:
         values = panel.values
         groups = panel.blocks if self.per_block else np.zeros_like(panel.blocks)
         kernel = Kernel(self.kernel, self.gamma, self.degree, groups)

@@ -13,7 +13,7 @@ from pydantic import Field, NonNegativeFloat
 from scipy.special import softmax
 
 from omicsieve.data.outcomes import Outcome
-from omicsieve.learners.base import LEARNERS, Learner, Panel, Predictor
+from omicsieve.learners.base import LEARNERS, Learner, ModelMatrix, Predictor
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.solvers.trees import grow, sum_leaves, to_bins, to_grid
 
@@ -73,7 +73,7 @@ class TreeLearner(Learner):
         return self.min_leaf == 1
 
     def _average(
-        self, panel: Panel, outcome: Outcome, counts: Ints, depth: int, tried: int
+        self, panel: ModelMatrix, outcome: Outcome, counts: Ints, depth: int, tried: int
     ) -> Trees:
         targets, ones = np.ascontiguousarray(outcome.targets), np.ones(len(outcome))
         roots, columns, thresholds, links, leaves = grow(
@@ -104,7 +104,7 @@ class DecisionTree(TreeLearner):
 
     depth: Count = 3
 
-    def fit(self, panel: Panel, outcome: Outcome) -> Trees:
+    def fit(self, panel: ModelMatrix, outcome: Outcome) -> Trees:
         counts = np.ones((1, len(outcome)), np.int64)
         return self._average(panel, outcome, counts, self.depth, panel.values.shape[1])
 
@@ -122,7 +122,7 @@ class RandomForest(TreeLearner):
     depth: Count = 30
     tried: Count | None = None
 
-    def fit(self, panel: Panel, outcome: Outcome) -> Trees:
+    def fit(self, panel: ModelMatrix, outcome: Outcome) -> Trees:
         counts = bootstrap_counts(len(outcome), self.trees, panel.seed)
         tried = self.tried or math.isqrt(panel.values.shape[1])
         return self._average(panel, outcome, counts, self.depth, tried)
@@ -148,7 +148,7 @@ class GradientBoosting(TreeLearner):
     rate: float = Field(0.1, gt=0, le=1)
     penalty: NonNegativeFloat = 1.0
 
-    def fit(self, panel: Panel, outcome: Outcome) -> Trees:
+    def fit(self, panel: ModelMatrix, outcome: Outcome) -> Trees:
         bins, grid, start = to_bins(panel.values), to_grid(panel.values), outcome.baseline_scores
         counts, fitted = np.ones((1, len(outcome)), np.int64), np.tile(start, (len(outcome), 1))
         rate = self.rate * (1 - 1 / len(start) if len(start) > 1 else 1)

@@ -6,7 +6,14 @@ import numpy as np
 from pydantic import Field
 
 from omicsieve.data.outcomes import Outcome
-from omicsieve.learners.base import LEARNERS, AnyLearner, AnyPredictor, Learner, Panel, Predictor
+from omicsieve.learners.base import (
+    LEARNERS,
+    AnyLearner,
+    AnyPredictor,
+    Learner,
+    ModelMatrix,
+    Predictor,
+)
 from omicsieve.learners.linear import Ridge
 from omicsieve.learners.trees import RandomForest
 from omicsieve.runtime.arrays import Floats
@@ -42,7 +49,7 @@ class Vote(Learner):
         for learner in self.learners:
             learner.require(outcome_kind)
 
-    def fit(self, panel: Panel, outcome: Outcome) -> WeightedSum:
+    def fit(self, panel: ModelMatrix, outcome: Outcome) -> WeightedSum:
         members = tuple(learner.fit(panel, outcome) for learner in self.learners)
         weights = np.full(len(members), 1 / len(members))
         if outcome.squared_loss:

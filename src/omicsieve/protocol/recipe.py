@@ -7,7 +7,7 @@ import numpy as np
 from omicsieve.assays.base import assay_of
 from omicsieve.data.block import COVARIATES
 from omicsieve.data.training import Training
-from omicsieve.learners.base import Learner, Panel
+from omicsieve.learners.base import Learner, ModelMatrix
 from omicsieve.learners.linear import Ridge
 from omicsieve.protocol.model import Branch, Member
 from omicsieve.protocol.prepare import Preparation, Preprocessor
@@ -50,7 +50,7 @@ class Selection:
     """A selector's best columns in one training set, as a panel for learners."""
 
     columns: Ints
-    panel: Panel
+    panel: ModelMatrix
     centre: Floats
     scale: Floats
     clip: float
@@ -62,14 +62,16 @@ class Selection:
         n_covariates = cells.shape[1] - len(columns)
         blocks = np.full(cells.shape[1], -1)
         blocks[n_covariates:] = _owners(parts, columns) if len(parts) > 1 else 0
-        panel = Panel(standardise(cells, centre, scale, clip), n_covariates, blocks, training.seed)
+        panel = ModelMatrix(
+            standardise(cells, centre, scale, clip), n_covariates, blocks, training.seed
+        )
         return Selection(columns, panel, centre, scale, clip)
 
     def values_of(self, others: Training) -> Floats:
         cells = others.beside_covariates(self.columns)
         return standardise(cells, self.centre, self.scale, self.clip)
 
-    def able(self, learner: Learner) -> Learner:
+    def learner_or_intercept(self, learner: Learner) -> Learner:
         """With nothing selected the model is an intercept, which any ridge regression fits."""
         return learner if self.panel.values.shape[1] else Ridge()
 
@@ -104,7 +106,9 @@ def fit_member(recipe: Recipe, preprocessor: Preprocessor, clip: float) -> Membe
     ]
     return Member(
         recipe=recipe.spec(),
-        predictor=selection.able(recipe.learner).fit(selection.panel, training.outcome),
+        predictor=selection.learner_or_intercept(recipe.learner).fit(
+            selection.panel, training.outcome
+        ),
         centre=selection.centre,
         scale=selection.scale,
         clip=clip,

@@ -231,7 +231,9 @@ class Search:
         widths = panel.n_covariates + np.minimum(family.sizes, len(columns))
         return np.concatenate(
             [
-                selection.able(learner).try_widths(panel, training.outcome, widths, values)
+                selection.learner_or_intercept(learner).try_widths(
+                    panel, training.outcome, widths, values
+                )
                 for learner in family.learners
             ]
         )

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from omicsieve.data.training import Training
-from omicsieve.learners.base import AnyLearner, Learner, Panel
+from omicsieve.learners.base import AnyLearner, Learner, ModelMatrix
 from omicsieve.learners.linear import Ridge
 from omicsieve.resampling.folds import assign_folds
 from omicsieve.runtime.arrays import Floats, Ints
@@ -35,7 +35,9 @@ class _Judge:
             used = np.array([*range(-self._n_covariates, 0), *places]) + self._n_covariates
             blocks = np.where(used < self._n_covariates, -1, 0)
             for values, outcome, held, others in self._splits:
-                panel = Panel(values.take(used, axis=1), self._n_covariates, blocks, self._seed)
+                panel = ModelMatrix(
+                    values.take(used, axis=1), self._n_covariates, blocks, self._seed
+                )
                 predictor = self._learner.fit(panel, outcome)
                 scores[number, held] = predictor.scores(others.take(used, axis=1))
         return self._outcome.smooth_merit(scores, self._folds)

@@ -49,7 +49,7 @@ class View:
         panel, held_out = selection.panel, selection.values_of(self.held_out)
         widths = panel.n_covariates + ends[np.minimum(sizes, len(features))]
         widths, places = np.unique(widths, return_inverse=True)
-        fitter = selection.able(learner)
+        fitter = selection.learner_or_intercept(learner)
         return fitter.try_widths(panel, self.training.outcome, widths, held_out)[places]
 
 
