@@ -24,7 +24,7 @@ from benchmarks.causal_networks import (
 from benchmarks.harness import print_table
 from omicsieve.causal.independence import DataTests
 from omicsieve.causal.networks import equivalence_class, mmhc, pc
-from omicsieve.studies.causal.question import pose
+from omicsieve.studies.causal.question import prepare_question
 
 TRIED = (
     {},
@@ -54,7 +54,7 @@ def measure(graph, table, **settings):
     graph = nx.relabel_nodes(graph, {name: j for j, name in enumerate(table)})
     cohort, moral, row = sv.Cohort(table, assay="as-is"), nx.moral_graph(graph), {}
     for name, method in (("HITON", "hiton_mb"), ("MMPC", "mmmb")):
-        question = pose(cohort, table.columns[0], method, **settings)[1]
+        question = prepare_question(cohort, table.columns[0], method, **settings)[1]
         search = question.local_search()
         near = [f1(search.neighbours(j), set(nx.all_neighbors(graph, j))) for j in graph]
         blanket = [f1(search.blanket(j), set(moral[j])) for j in graph]

@@ -12,7 +12,7 @@ import pandas as pd
 import omicsieve as sv
 from benchmarks.harness import SHARED, print_table
 from omicsieve.selectors.consensus import MeanRank
-from omicsieve.studies.compare.study import DEFAULT_SIZES, Design
+from omicsieve.studies.compare.study import DEFAULT_SIZES, CompareOptions
 from omicsieve.studies.compare.subsample import run_subsample
 
 DATA = SHARED / "data"
@@ -89,7 +89,7 @@ def best_and_truth(markers, shift, seed, n=60, width=300, fresh=300):
     X[:, rng.choice(width, markers, replace=False)] += shift * y[:, None]
     studied, everyone, unseen = sv.Cohort(X[:n], y[:n]), sv.Cohort(X, y), np.arange(n, n + fresh)
     best = sv.compare(studied, seed=seed, jobs=1).best
-    design = Design(None, 10, DEFAULT_SIZES, 20, 0.9)
+    design = CompareOptions(None, 10, DEFAULT_SIZES, 20, 0.9)
     job = design.job(everyone)
     place = job.labels.index(best.method), DEFAULT_SIZES.index(best.size)
     trials = [run_subsample(job, replace(s, test=unseen)) for s in design.draw(studied, seed)]

@@ -5,7 +5,7 @@ from functools import cache
 import networkx as nx
 import numpy as np
 
-from omicsieve.causal.queries import LOG_P, SUBSET, Tests, unanswered
+from omicsieve.causal.queries import LOG_P, SUBSET, Tests, empty_answers
 from omicsieve.causal.settings import Settings
 
 UNLIMITED = Settings(max_conditioning=None)
@@ -20,8 +20,8 @@ class Oracle(Tests):
         self._strength = np.random.default_rng(0).uniform(50, 100, (self.size, self.size))
         self._apart = cache(lambda pair, given: nx.is_d_separator(graph, *pair, set(given)))
 
-    def weakest(self, query):
-        answers = unanswered(len(query.ys))
+    def largest_p(self, query):
+        answers = empty_answers(len(query.ys))
         for row, subset in enumerate(query.subsets):
             given = frozenset(query.pool[subset[subset >= 0]].tolist())
             for place, y in enumerate(query.ys.tolist()):

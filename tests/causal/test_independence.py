@@ -10,7 +10,7 @@ from scipy import optimize, special, stats
 import omicsieve as sv
 from omicsieve.causal.kernels import log_beta_tail, log_chi2_tail
 from omicsieve.causal.queries import log_p_value, separate
-from omicsieve.studies.causal.question import pose
+from omicsieve.studies.causal.question import prepare_question
 
 
 def quantities(n=80, seed=0):
@@ -153,7 +153,7 @@ def test_p_values_are_uniform_given_the_common_cause(kind, categorical):
     effects = pd.DataFrame(cause[:, None] + rng.logistic(size=(300, 400)))
     effects = (effects > 0).astype("category") if categorical else effects
     cohort = sv.Cohort(pd.concat([effects, pd.Series(cause, name="cause")], axis=1), y)
-    tests = pose(cohort, None, None)[1].local_search().tests
+    tests = prepare_question(cohort, None, None)[1].local_search().tests
     assert np.median(separate(tests, 401, range(400)).log_p) < np.log(0.05)
     p = np.exp(separate(tests, 401, range(400), always=[400]).log_p)
     assert stats.kstest(p, "uniform").pvalue > 0.01
@@ -164,7 +164,7 @@ def test_the_scan_of_a_wide_table_agrees_with_single_tests():
     table = pd.DataFrame(rng.standard_normal((40, 400)))
     table[7] = cut(table[7], 3)
     cohort = sv.Cohort(table, np.arange(40) % 3, covariates=rng.standard_normal((40, 2)))
-    tests = pose(cohort, None, None)[1].local_search().tests
+    tests = prepare_question(cohort, None, None)[1].local_search().tests
     alone = [log_p_value(tests, 400, y, []) for y in range(400)]
     assert separate(tests, 400, range(400)).log_p == pytest.approx(alone)
 

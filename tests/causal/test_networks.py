@@ -12,7 +12,7 @@ import omicsieve as sv
 from benchmarks.causal_accuracy import measure, overall
 from benchmarks.causal_networks import SIMULATED, random_network, shared_table, true_graph
 from omicsieve.causal.scores import family_score
-from omicsieve.studies.causal.question import pose
+from omicsieve.studies.causal.question import prepare_question
 from tests.causal.tables import ARCS, draw, draw_categories, edges_of
 
 every_method = pytest.mark.parametrize("method", ["mmhc", "pc", "fci"])
@@ -100,7 +100,7 @@ def test_the_bdeu_score_is_its_formula():
     counts = pd.crosstab([table["a"], table["b"]], table["t"]).to_numpy()
     expected = (gammaln(counts + 10 / 27) - gammaln(10 / 27)).sum()
     expected -= (gammaln(counts.sum(axis=1) + 10 / 9) - gammaln(10 / 9)).sum()
-    score = family_score(pose(sv.Cohort(table), "t", None)[1].local_search().tests)
+    score = family_score(prepare_question(sv.Cohort(table), "t", None)[1].local_search().tests)
     assert score(0, np.array([1, 2])) == pytest.approx(expected)
 
 

@@ -20,8 +20,8 @@ from omicsieve.studies.audit.analyses import (
     Analysis,
     EstimatorAnalysis,
     FunctionAnalysis,
-    Given,
     ProtocolAnalysis,
+    UserData,
 )
 from omicsieve.studies.audit.file_function import FileFunction
 
@@ -81,7 +81,7 @@ def _is_regressor(target: Any) -> bool:
     return hasattr(target, "__sklearn_tags__") and bool(is_regressor(target))
 
 
-def _given(cohort: Cohort, X: Any, y: Any) -> Given:
+def _given(cohort: Cohort, X: Any, y: Any) -> UserData:
     """The user's own X and y; or, for a Cohort, NumPy arrays with class numbers as labels."""
     groups = None if len(np.unique(cohort.units)) == len(cohort) else cohort.units
     if X is None:
@@ -89,7 +89,7 @@ def _given(cohort: Cohort, X: Any, y: Any) -> Given:
         y = cohort.outcome.y.copy()
     elif isinstance(X, pd.DataFrame):
         y = aligned(y, X.index)
-    return Given(_table(X), _table(y), groups)
+    return UserData(_table(X), _table(y), groups)
 
 
 def _table(values: Any) -> Any:

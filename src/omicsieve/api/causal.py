@@ -26,7 +26,7 @@ from omicsieve.report.causal import causal_page
 from omicsieve.report.graphml import write_graphml
 from omicsieve.runtime.workers import Workers, one_thread
 from omicsieve.studies.causal.knowledge import several
-from omicsieve.studies.causal.question import NETWORKS, pose
+from omicsieve.studies.causal.question import NETWORKS, prepare_question
 from omicsieve.studies.causal.study import CausalSummary, Structure, find_structure
 
 
@@ -106,7 +106,7 @@ def causal_structure(
     each edge's share of bootstraps. This is `omicsieve causal`."""
     workers = Workers(jobs, scheduler, checkpoints)
     with one_thread():
-        table, question = pose(_cohort(cohort), target, method, seed=seed, **options)
+        table, question = prepare_question(_cohort(cohort), target, method, seed=seed, **options)
         return CausalResult(find_structure(table, question, depth, bootstraps, seed, workers))
 
 
@@ -117,12 +117,12 @@ def independence_test(
     names = [x, y, *several(given)]
     if isinstance(table, pd.DataFrame) and all(name in table for name in names):
         table = table[list(dict.fromkeys([*names, *several(options.get("categorical", ()))]))]
-    found, question = pose(_cohort(table), x, None, **options)
+    found, question = prepare_question(_cohort(table), x, None, **options)
     chosen = np.array([found.find_one(name, "The test") for name in names])
     if len(set(chosen)) < len(chosen):
         raise InputError("The test names a variable twice. Give x, y and the others once each.")
     query = Query(chosen[0], chosen[1:2], chosen[2:], np.arange(len(names) - 2)[None], 0.0, True)
-    answer = DataTests(question.variables, question.settings).weakest(query)[0]
+    answer = DataTests(question.variables, question.settings).largest_p(query)[0]
     if answer[LOG_P] == -np.inf:
         return Independence(np.nan, np.nan, np.nan)
     return Independence(float(answer[STATISTIC]), float(answer[DF]), float(np.exp(answer[LOG_P])))
@@ -144,7 +144,7 @@ def _local(method: str, hiton: str, max_min: str) -> str:
 def _members(table: Any, target: Any, method: str, options: dict[str, Any]) -> list[Any]:
     table = pd.DataFrame(table) if isinstance(table, np.ndarray) and table.ndim == 2 else table
     with one_thread():
-        found, question = pose(_cohort(table), target, method, **options)
+        found, question = prepare_question(_cohort(table), target, method, **options)
         members = list(question.members(question.local_search()))
     names = table.columns if isinstance(table, pd.DataFrame) else found.features.ids
     return list(names[members].tolist())

@@ -51,7 +51,7 @@ def compare(
     the result of `load_ontology` as `ontology`.
     """
     require_cohort(cohort)
-    design = study.Design(methods, top, _listed(sizes), subsamples, fraction)
+    design = study.CompareOptions(methods, top, _listed(sizes), subsamples, fraction)
     workers = Workers(jobs, scheduler, checkpoints)
     loaded = load_ontology(ontology, go_annotations, go=go)
     return CompareResult(study.compare(cohort, design, loaded, seed, workers))

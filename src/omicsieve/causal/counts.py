@@ -3,7 +3,7 @@
 import numpy as np
 
 from omicsieve.causal.kernels import bdeu, g2_tests, uncommon_levels
-from omicsieve.causal.queries import Query, Tests, unanswered
+from omicsieve.causal.queries import Query, Tests, empty_answers
 from omicsieve.causal.variables import MAX_LEVELS, Variables
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.stats.columns import column_chunks
@@ -29,8 +29,8 @@ class CountTests(Tests):
         n_log_n = numbers * np.log(np.maximum(numbers, 1))
         self._rules = n_log_n, adjusted, self._n_units, self._n_units / SAMPLES_PER_DF
 
-    def weakest(self, query: Query) -> Floats:
-        answers = unanswered(len(query.ys))
+    def largest_p(self, query: Query) -> Floats:
+        answers = empty_answers(len(query.ys))
         g2_tests(*(self._codes, self._slots, *self._rules, *query, answers))
         return answers
 

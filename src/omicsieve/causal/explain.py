@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from omicsieve.causal.local import LocalSearch
-from omicsieve.causal.queries import Given, log_p_value, separate
+from omicsieve.causal.queries import ConditioningSet, log_p_value, separate
 
 
 class LeftOut(NamedTuple):
     variable: int
     log_p_alone: float
-    given: Given
+    given: ConditioningSet
     log_p: float
 
 

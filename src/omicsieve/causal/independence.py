@@ -7,7 +7,7 @@ import numpy as np
 from omicsieve.causal.counts import CountTests
 from omicsieve.causal.likelihood import ScoreTests
 from omicsieve.causal.linear import LinearTests
-from omicsieve.causal.queries import LOG_P, SUBSET, Query, Tests, unanswered
+from omicsieve.causal.queries import LOG_P, SUBSET, Query, Tests, empty_answers
 from omicsieve.causal.settings import Settings
 from omicsieve.causal.variables import Variables
 from omicsieve.runtime.arrays import Bools, Floats, Ints
@@ -36,18 +36,18 @@ class DataTests(Tests):
     def _scores(self) -> ScoreTests:
         return ScoreTests(self.variables, self.linear)
 
-    def weakest(self, query: Query) -> Floats:
+    def largest_p(self, query: Query) -> Floats:
         x, ys = query.x, query.ys
         if self.all_counts:
-            return self.counts.weakest(query)
+            return self.counts.largest_p(query)
         if x == self._survival:
-            return self._scores.weakest(query)
+            return self._scores.largest_p(query)
         if self._survival < 0 and not self._categorical[x]:
-            return self.linear.weakest(query)
-        answers = unanswered(len(ys))
+            return self.linear.largest_p(query)
+        answers = empty_answers(len(ys))
         is_time, paired = ys == self._survival, self._categorical[ys] & self._categorical[x]
         if (rest := ~(is_time | paired)).any():
-            answers[rest] = self.linear.weakest(query._replace(ys=ys[rest]))
+            answers[rest] = self.linear.largest_p(query._replace(ys=ys[rest]))
         if paired.any():
             answers[paired] = self._between_categories(query._replace(ys=ys[paired]))
         if is_time.any():
@@ -57,7 +57,7 @@ class DataTests(Tests):
     def _between_categories(self, query: Query) -> Floats:
         countable = _made_of(self._categorical[query.pool], query.subsets)
         countable &= self.variables.covariates is None
-        answers = unanswered(len(query.ys))
+        answers = empty_answers(len(query.ys))
         for rows in (np.flatnonzero(countable), np.flatnonzero(~countable)):
             if len(rows):
                 tests = self.counts if countable[rows[0]] else self._scores
@@ -69,7 +69,7 @@ class DataTests(Tests):
     def _against_survival(self, query: Query) -> Floats:
         usable = _made_of(query.pool != self._survival, query.subsets)
         if not usable.any():
-            return unanswered(1)
+            return empty_answers(1)
         swapped = query._replace(x=self._survival, ys=np.array([query.x]), drop_redundant=False)
         return _on_subsets(self._scores, swapped, np.flatnonzero(usable))
 
@@ -80,6 +80,6 @@ def _made_of(wanted: Bools, subsets: Ints) -> Bools:
 
 
 def _on_subsets(tests: Tests, query: Query, rows: Ints) -> Floats:
-    answers = tests.weakest(query._replace(subsets=query.subsets[rows]))
+    answers = tests.largest_p(query._replace(subsets=query.subsets[rows]))
     answers[:, SUBSET] = rows[answers[:, SUBSET].astype(np.int64)]
     return answers

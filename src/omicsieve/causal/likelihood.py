@@ -10,7 +10,7 @@ import numpy as np
 
 from omicsieve.causal.kernels import DETERMINED, log_chi2_tail
 from omicsieve.causal.linear import LinearTests
-from omicsieve.causal.queries import LOG_P, Query, Tests, unanswered
+from omicsieve.causal.queries import LOG_P, Query, Tests, empty_answers
 from omicsieve.causal.variables import Variables
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.kernels import kernel
@@ -32,14 +32,14 @@ class ScoreTests(Tests):
         self._scale = np.sqrt(len(variables.rows))
         self._share = variables.n_units / len(variables.rows)
 
-    def weakest(self, query: Query) -> Floats:
+    def largest_p(self, query: Query) -> Floats:
         chunks = column_chunks(len(self._variables.rows), len(query.ys))
-        return np.vstack([self._weakest(query._replace(ys=query.ys[chunk])) for chunk in chunks])
+        return np.vstack([self._largest_p(query._replace(ys=query.ys[chunk])) for chunk in chunks])
 
-    def _weakest(self, query: Query) -> Floats:
+    def _largest_p(self, query: Query) -> Floats:
         rows, widths = self._linear.columns(np.concatenate((query.pool, query.ys)))
         owners, n_pool = np.repeat(np.arange(len(widths)), widths), len(query.pool)
-        answers, nuisance = unanswered(len(query.ys)), self._linear.nuisance
+        answers, nuisance = empty_answers(len(query.ys)), self._linear.nuisance
         for number, subset in enumerate(query.subsets):
             wanted = np.zeros(len(widths), np.bool_)
             wanted[subset[subset >= 0]] = True

@@ -3,7 +3,7 @@
 import numpy as np
 
 from omicsieve.causal.kernels import DETERMINED, linear_tests, products_of, stored_linear_tests
-from omicsieve.causal.queries import Query, Tests, unanswered
+from omicsieve.causal.queries import Query, Tests, empty_answers
 from omicsieve.causal.variables import MAX_LEVELS, Variables
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.stats.columns import orthonormal_basis, project
@@ -30,21 +30,21 @@ class LinearTests(Tests):
             rows, self._widths = self.columns(np.arange(self.size))
             self._starts, self._gram = np.cumsum(self._widths) - self._widths, rows @ rows.T
 
-    def weakest(self, query: Query) -> Floats:
+    def largest_p(self, query: Query) -> Floats:
         if len(self._gram) or len(query.pool) or len(query.ys) <= _NARROW:
             if not len(self._gram):
                 self._load(np.concatenate(([query.x], query.pool, query.ys)))
-            answers = unanswered(len(query.ys))
+            answers = empty_answers(len(query.ys))
             held = self._store, self._gram, self._starts, self._widths
             stored_linear_tests(*(*held, self._fisher, self.sample_df, *query, answers))
             return answers
         table = self._variables
         plain = (query.ys < table.n_features) & (table.levels[query.ys] == 0)
-        answers = unanswered(len(query.ys))
+        answers = empty_answers(len(query.ys))
         answers[plain] = self._scan(query._replace(ys=query.ys[plain]))
         for start in range(0, len(others := np.flatnonzero(~plain)), _NARROW):
             places = others[start : start + _NARROW]
-            answers[places] = self.weakest(query._replace(ys=query.ys[places]))
+            answers[places] = self.largest_p(query._replace(ys=query.ys[places]))
         return answers
 
     def products(self, variables: Ints, n_first: int) -> tuple[Floats, Ints]:
@@ -96,7 +96,7 @@ class LinearTests(Tests):
         correlations = (products[: len(own)] * _inverse_lengths(left, total)).T[query.ys]
         edges = np.concatenate(([0], len(own) + np.arange(len(query.ys) + 1)))
         stacked = np.ascontiguousarray(np.vstack((own @ own.T, correlations)))
-        answers, variables = unanswered(len(query.ys)), np.append(query.x, query.ys)
+        answers, variables = empty_answers(len(query.ys)), np.append(query.x, query.ys)
         linear_tests(stacked, edges, variables, *query[3:], self.sample_df, self._fisher, answers)
         return answers
 

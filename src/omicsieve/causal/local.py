@@ -12,7 +12,7 @@ import numpy as np
 
 from omicsieve.causal.knowledge import NO_KNOWLEDGE, Knowledge
 from omicsieve.causal.queries import (
-    Given,
+    ConditioningSet,
     Separation,
     Tests,
     discovery_limit,
@@ -33,7 +33,7 @@ class Candidates:
     # Variables, their places in a Separation, and that Separation.
     dropped: list[tuple[Ints, Ints, Separation]] = field(default_factory=list)
 
-    def separator(self, variable: int) -> Given:
+    def separator(self, variable: int) -> ConditioningSet:
         for variables, places, tried in reversed(self.dropped):
             for place in places[variables == variable].tolist():
                 return tried.given(place)
@@ -62,7 +62,7 @@ class LocalSearch:
         self._max_min, self._log_alpha = max_min, math.log(settings.alpha)
         self._largest = settings.largest_set(tests.size)
         self._searched: dict[int, Candidates] = {}
-        self._checked: dict[int, dict[int, Given]] = {}
+        self._checked: dict[int, dict[int, ConditioningSet]] = {}
 
     def neighbours(self, target: int) -> dict[int, float]:
         """With their largest log p-values, the surest first."""
@@ -84,13 +84,13 @@ class LocalSearch:
         """Neighbours, then spouses, with their log p-values."""
         return self.neighbours(target) | self.spouses(target)
 
-    def separator(self, target: int, other: int) -> Given:
+    def separator(self, target: int, other: int) -> ConditioningSet:
         """The set that took a variable out of the target's neighbours."""
         refuted = self._refuted(target)
         return refuted[other] if other in refuted else self.candidates(target).separator(other)
 
     def _colliders(
-        self, target: int, adjacent: Collection[int], refuted: dict[int, Given]
+        self, target: int, adjacent: Collection[int], refuted: dict[int, ConditioningSet]
     ) -> list[tuple[int, int, float]]:
         """Each variable that depends on the target again once a shared neighbour is given."""
         own, tried = self.candidates(target), []
@@ -111,7 +111,7 @@ class LocalSearch:
     def _limit(self, log_p: Floats, tested: int) -> float:
         return min(discovery_limit(log_p, tested, self.settings.fdr), self._log_alpha)
 
-    def _refuted(self, target: int) -> dict[int, Given]:
+    def _refuted(self, target: int) -> dict[int, ConditioningSet]:
         """The symmetry check. A member whose own search drops the target is in doubt.
 
         Without sampling error that happens only to a descendant, which it takes a spouse to
@@ -137,24 +137,24 @@ class LocalSearch:
     def _search(self, target: int) -> Candidates:
         found = self._screen(target)
         required = self.knowledge.joined(target)
-        waiting, weakest = found.associated, found.marginal
+        waiting, largest_p = found.associated, found.marginal
         for turn in range(len(waiting) + len(required)):
             if turn < len(required):
                 newcomer, log_p = required[turn], -np.inf
             elif len(waiting):
-                place = int(weakest.argmin()) if self._max_min else 0
-                newcomer, log_p = int(waiting[place]), float(weakest[place])
+                place = int(largest_p.argmin()) if self._max_min else 0
+                newcomer, log_p = int(waiting[place]), float(largest_p[place])
             else:
                 break
             self._challenge(target, found, newcomer, required)
             others = waiting != newcomer
-            waiting, weakest = waiting[others], weakest[others]
+            waiting, largest_p = waiting[others], largest_p[others]
             tried = self._given_newcomer(target, waiting, found, newcomer)
             found.members[newcomer] = log_p
             stay = tried.log_p <= self._log_alpha
             gone = (~stay).nonzero()[0]
             found.dropped.append((waiting[gone], gone, tried))
-            waiting, weakest = waiting[stay], np.maximum(weakest, tried.log_p)[stay]
+            waiting, largest_p = waiting[stay], np.maximum(largest_p, tried.log_p)[stay]
         self._replace_proxies(target, found, required)
         self._control_discoveries(target, found, required)
         return found

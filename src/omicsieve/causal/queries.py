@@ -21,7 +21,7 @@ LOG_P, SUBSET, STATISTIC, DF = range(4)
 _SUBSETS_AT_ONCE = 20_000
 _NO_ANSWER, _EMPTY_SET = np.array([[-np.inf, -1, 0, 0]]), np.empty((1, 0), np.int64)
 
-Given = tuple[int, ...]
+ConditioningSet = tuple[int, ...]
 
 
 class Query(NamedTuple):
@@ -37,14 +37,14 @@ class Tests(ABC):
     size: int  # how many variables there are
 
     @abstractmethod
-    def weakest(self, query: Query) -> Floats:
+    def largest_p(self, query: Query) -> Floats:
         """A row for each y, about its test with the largest p-value.
 
         Sets that hold y, or that allow no test, are passed over.
         """
 
 
-def unanswered(count: int) -> Floats:
+def empty_answers(count: int) -> Floats:
     return _NO_ANSWER.repeat(count, 0)
 
 
@@ -56,7 +56,7 @@ class Separation(NamedTuple):
     subsets: Ints
     pool: list[int]
 
-    def given(self, place: int) -> Given:
+    def given(self, place: int) -> ConditioningSet:
         return tuple([self.pool[k] for k in self.subsets[int(self.rows[place])].tolist() if k >= 0])
 
 
@@ -80,25 +80,27 @@ def separate(
     found, numbers, log_alpha = None, np.array(members, np.int64), math.log(alpha)
     for subsets in batches:
         if found is None:
-            answers = tests.weakest(Query(x, others, numbers, subsets, log_alpha, drop_redundant))
+            answers = tests.largest_p(Query(x, others, numbers, subsets, log_alpha, drop_redundant))
             found = Separation(answers[:, LOG_P], answers[:, SUBSET], subsets, members)
             continue
         if not len(left := np.flatnonzero(found.log_p <= log_alpha)):
             break
-        answers = tests.weakest(Query(x, others[left], numbers, subsets, log_alpha, drop_redundant))
+        answers = tests.largest_p(
+            Query(x, others[left], numbers, subsets, log_alpha, drop_redundant)
+        )
         weaker, best = answers[:, LOG_P] > found.log_p[left], found.subsets[found.rows.astype(int)]
         found.log_p[left[weaker]] = answers[weaker, LOG_P]
         best[left[weaker]] = subsets[answers[weaker, SUBSET].astype(int)]
         found = found._replace(rows=np.arange(len(best), dtype=float), subsets=best)
     if found is None:
-        answers = unanswered(len(others))
+        answers = empty_answers(len(others))
         return Separation(answers[:, LOG_P], answers[:, SUBSET], _EMPTY_SET, members)
     return found
 
 
 def log_p_value(tests: Tests, x: int, y: int, given: Sequence[int]) -> float:
     numbers, (whole,) = np.array([y, *given], np.int64), _subsets(len(given), 0, range(1))
-    return float(tests.weakest(Query(x, numbers[:1], numbers[1:], whole, 0.0, True))[0, LOG_P])
+    return float(tests.largest_p(Query(x, numbers[:1], numbers[1:], whole, 0.0, True))[0, LOG_P])
 
 
 def _subsets(fixed: int, free: int, sizes: range) -> Iterable[Ints]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from omicsieve.causal.graph import Graph, Triple
 from omicsieve.causal.knowledge import Pair
-from omicsieve.causal.queries import Given, Separation, Tests, log_p_value, separate
+from omicsieve.causal.queries import ConditioningSet, Separation, Tests, log_p_value, separate
 from omicsieve.causal.settings import Settings
 
 # One end of a pair, a pool, and the sizes of its subsets.
@@ -38,7 +38,7 @@ class Separators:
         self._log_alpha = math.log(settings.alpha)
         self._best: dict[Pair, tuple[float, Separation | None, int]] = {}
 
-    def between(self, a: int, c: int) -> Given | None:
+    def between(self, a: int, c: int) -> ConditioningSet | None:
         """None if no set gives a p-value above alpha."""
         pair = min(a, c), max(a, c)
         if pair not in self._best:

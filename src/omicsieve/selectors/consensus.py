@@ -49,7 +49,7 @@ def mid_ranks(rankings: Sequence[Ranking], n_features: int) -> Floats:
     return ranks
 
 
-def likeness(ranks: Floats) -> Floats:
+def top_list_similarity(ranks: Floats) -> Floats:
     """The Jaccard index of two methods' top lists, pooled over all sizes up to 50.
 
     The tails are left out: most features there are noise, and many are tied.
@@ -71,7 +71,7 @@ def families(ranks: Floats) -> Families:
 
     if len(ranks) == 1:
         return Families(np.empty((0, 4)), np.zeros(1, np.int64), _SURELY_ALIKE)
-    tree = linkage(1 - likeness(ranks)[np.triu_indices(len(ranks), 1)], "average")
+    tree = linkage(1 - top_list_similarity(ranks)[np.triu_indices(len(ranks), 1)], "average")
     cut = max(float(tree[-1, 2]) / 2, 1 - _SURELY_ALIKE)
     return Families(tree, fcluster(tree, cut, "distance").astype(np.int64) - 1, 1 - cut)
 

@@ -12,7 +12,7 @@ from omicsieve.selectors.base import SELECTORS, Ranking, Selector
 from omicsieve.stats.columns import centre_and_scale, standardise
 
 
-class _Judge:
+class _CrossValidator:
     """Cross-validates sets of `columns`, always beside the covariates, on one set of folds."""
 
     def __init__(self, training: Training, columns: Ints, learner: Learner, folds: int) -> None:
@@ -51,9 +51,9 @@ class Wrapper(Selector):
     def require(self, outcome_kind: str) -> None:
         self.learner.require(outcome_kind)
 
-    def _begin(self, training: Training) -> tuple[Ints, _Judge]:
+    def _begin(self, training: Training) -> tuple[Ints, _CrossValidator]:
         columns, _ = training.shortlist(self.screen)
-        return columns, _Judge(training, columns, self.learner, self.folds)
+        return columns, _CrossValidator(training, columns, self.learner, self.folds)
 
 
 @SELECTORS.register
@@ -67,11 +67,11 @@ class ForwardWrapper(Wrapper):
     source = "Kohavi R, John GH (1997). Artif Intell 97:273-324."
 
     def rank(self, training: Training, size: int) -> Ranking:
-        columns, judge = self._begin(training)
+        columns, validator = self._begin(training)
         chosen: list[int] = []
         free, scores = list(range(len(columns))), []
         while free and len(chosen) < size:
-            merits = judge.merits([[*chosen, place] for place in free])
+            merits = validator.merits([[*chosen, place] for place in free])
             chosen.append(free.pop(int(merits.argmax())))
             scores.append(merits.max())
         return Ranking.completed(columns[chosen], np.array(scores), training, size)
@@ -88,14 +88,14 @@ class BackwardWrapper(Wrapper):
     source = ForwardWrapper.source
 
     def rank(self, training: Training, size: int) -> Ranking:
-        columns, judge = self._begin(training)
+        columns, validator = self._begin(training)
         order, scores = list(range(len(columns))), np.empty(len(columns))
         if order:
-            scores[-1] = judge.merits([order])[0]
+            scores[-1] = validator.merits([order])[0]
         for last in range(len(order) - 1, 0, -1):
             # The weakest is tried first, and so goes in a tie.
             kept = order[: last + 1]
-            merits = judge.merits([kept[:i] + kept[i + 1 :] for i in range(last, -1, -1)])
+            merits = validator.merits([kept[:i] + kept[i + 1 :] for i in range(last, -1, -1)])
             order.insert(last, order.pop(last - int(merits.argmax())))
             scores[last - 1] = merits.max()
         return Ranking.completed(columns[order], scores, training, size)

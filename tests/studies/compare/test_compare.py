@@ -6,8 +6,8 @@ from sklearn.metrics import roc_auc_score
 import omicsieve as sv
 from omicsieve.selectors.consensus import EIGHT_RANKERS
 from omicsieve.studies.compare.curves import HeldOut, unbeaten
-from omicsieve.studies.compare.study import Design
-from omicsieve.studies.compare.subsample import Trial, run_subsample
+from omicsieve.studies.compare.study import CompareOptions
+from omicsieve.studies.compare.subsample import SubsampleResult, run_subsample
 from tests import support
 from tests.cases import all_cases
 from tests.ontology import toy
@@ -53,7 +53,7 @@ def test_the_auc_of_one_known_feature_is_its_mean_auc_in_the_samples_left_out():
     table, y = support.simulate(effect=0.7)
     cohort = sv.Cohort(table, y)
     result = compare(cohort, {"first": lambda X, y: -np.arange(60)}, sizes=1, fraction=0.7)
-    left_out = [one.test for one in Design(None, 1, [1], 5, 0.7).draw(cohort, 0)]
+    left_out = [one.test for one in CompareOptions(None, 1, [1], 5, 0.7).draw(cohort, 0)]
     aucs = [roc_auc_score(y.iloc[rows] == "case", table["g0"].iloc[rows]) for rows in left_out]
     assert point(result, "first", 1)["auc"] == pytest.approx(np.mean(aucs))
 
@@ -62,7 +62,7 @@ def test_subsamples_are_stratified_and_keep_groups_whole():
     table, _ = support.simulate(n=120)
     groups = np.arange(120) // 2
     cohort = sv.Cohort(table, groups < 20, groups)
-    subsamples = Design(None, 1, [1], 10, 0.9).draw(cohort, 0)
+    subsamples = CompareOptions(None, 1, [1], 10, 0.9).draw(cohort, 0)
     for one in subsamples:
         assert sorted([*one.train, *one.test]) == list(range(120))
         assert not set(groups[one.train]) & set(groups[one.test])
@@ -75,7 +75,7 @@ def test_a_sample_left_out_changes_no_list_and_no_other_score(kind):
     table, y = support.simulate(kind)
     table = (2**table).mask(np.random.default_rng(0).random(table.shape) < 0.02)
     age = pd.Series(np.arange(48.0) % 17, table.index, name="age")
-    design = Design(["default", "mrmr"], 5, (2, 20), 2, 0.7)
+    design = CompareOptions(["default", "mrmr"], 5, (2, 20), 2, 0.7)
     cohort = sv.Cohort(table, y, covariates=age)
     subsample = design.draw(cohort, 0)[0]
     before = run_subsample(design.job(cohort), subsample)
@@ -100,13 +100,15 @@ def test_on_noise_the_curves_lie_at_chance_and_the_verdict_says_so():
 
 @pytest.mark.parametrize(("lead", "truth"), [(0.0, 0.5), (2.0, 0.92)])
 def test_the_correction_removes_luck_and_keeps_a_real_lead(lead, truth):
-    cohort, design = support.cohort(n=200), Design(None, 1, range(1, 10), 10, 0.8)
+    cohort, design = support.cohort(n=200), CompareOptions(None, 1, range(1, 10), 10, 0.8)
     job, subsamples, best = design.job(cohort), design.draw(cohort, 0), []
     for seed in range(8):
         rng = np.random.default_rng(seed)
         scores = rng.standard_normal((10, 9, 200, 1))
         scores[3, 4, :, 0] += lead * cohort.outcome.codes
-        held_out = HeldOut(job, subsamples, [Trial([], scores[:, :, s.test]) for s in subsamples])
+        held_out = HeldOut(
+            job, subsamples, [SubsampleResult([], scores[:, :, s.test]) for s in subsamples]
+        )
         best.append((held_out.performance.max(), held_out.corrected_best(rng)[0]))
     apparent, corrected = np.mean(best, axis=0)
     assert apparent > 0.6

@@ -23,7 +23,7 @@ from omicsieve.runtime.seeds import global_seed, seeded_clone, spawn
 
 
 @dataclass(frozen=True)
-class Trained:
+class HeldOutScores:
     """`values` rise with the targets. They are `on_scale` if comparable with the targets."""
 
     values: Floats
@@ -38,7 +38,7 @@ class Analysis(ABC):
 
     title: str
     cohort: Cohort
-    given: Given | None
+    given: UserData | None
 
     def shuffled(self, source: Ints) -> Self:
         cohort = self.cohort.replace(outcome=self.cohort.outcome.take(source))
@@ -52,7 +52,7 @@ class Trainable(Analysis):
     """One that we can fit ourselves, and so cross-validate and take apart."""
 
     @abstractmethod
-    def train(self, split: Split, seed: int) -> Trained: ...
+    def train(self, split: Split, seed: int) -> HeldOutScores: ...
 
     def estimate(self, seed: int) -> float:
         tested = []
@@ -66,24 +66,24 @@ class Trainable(Analysis):
 class ProtocolAnalysis(Trainable):
     protocol: Protocol
 
-    def train(self, split: Split, seed: int) -> Trained:
+    def train(self, split: Split, seed: int) -> HeldOutScores:
         model = Search(self.cohort.take(split.train), self.protocol, seed).model()
         predictions = model.predict(self.cohort.take(split.test))
         size = len(model.markers) + model.members[0].n_covariates
-        return Trained(
+        return HeldOutScores(
             predictions.values, predictions.calls, True, size if model.is_linear else None
         )
 
 
 @dataclass(frozen=True)
-class Given:
+class UserData:
     """The data in the form that the user's code expects."""
 
     X: Any
     y: Any
     groups: Array | None
 
-    def shuffled(self, source: Ints) -> Given:
+    def shuffled(self, source: Ints) -> UserData:
         if hasattr(self.y, "iloc"):
             return replace(self, y=self.y.iloc[source].set_axis(self.y.index))
         return replace(self, y=self.y[source])
@@ -103,7 +103,7 @@ def users_code(title: str) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class FunctionAnalysis(Analysis):
-    given: Given
+    given: UserData
     function: Callable[..., Any]
 
     def estimate(self, seed: int) -> float:
@@ -125,10 +125,10 @@ class FunctionAnalysis(Analysis):
 
 @dataclass(frozen=True)
 class EstimatorAnalysis(Trainable):
-    given: Given
+    given: UserData
     estimator: Any
 
-    def train(self, split: Split, seed: int) -> Trained:
+    def train(self, split: Split, seed: int) -> HeldOutScores:
         from sklearn.utils.validation import has_fit_parameter
 
         X, y, groups = self.given.X, self.given.y, self.given.groups
@@ -141,10 +141,10 @@ class EstimatorAnalysis(Trainable):
             if self.cohort.outcome.levels:
                 return _class_scores(estimator, test, np.asarray(y).ravel(), self.cohort.outcome)
             values = np.asarray(estimator.predict(test), np.float64).reshape(-1, 1)
-        return Trained(values, np.zeros(len(values), np.int64), True, _panel_size(estimator))
+        return HeldOutScores(values, np.zeros(len(values), np.int64), True, _panel_size(estimator))
 
 
-def _class_scores(estimator: Any, test: Any, labels: Array, outcome: Outcome) -> Trained:
+def _class_scores(estimator: Any, test: Any, labels: Array, outcome: Outcome) -> HeldOutScores:
     code_of = dict(zip(labels.tolist(), outcome.y.tolist(), strict=True))
     calls = np.array([code_of[label] for label in estimator.predict(test).tolist()])
     scores, on_scale = np.eye(len(outcome.levels))[calls], True
@@ -155,7 +155,7 @@ def _class_scores(estimator: Any, test: Any, labels: Array, outcome: Outcome) ->
             scores[:, columns] = np.column_stack((-own, own)) if own.ndim == 1 else own
             break
     scores = scores[:, -outcome.targets.shape[1] :]  # Of two classes, the first has no column.
-    return Trained(scores, calls, on_scale, _panel_size(estimator))
+    return HeldOutScores(scores, calls, on_scale, _panel_size(estimator))
 
 
 def _panel_size(estimator: Any) -> int | None:

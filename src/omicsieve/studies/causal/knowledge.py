@@ -6,11 +6,11 @@ from typing import Any
 
 from omicsieve.causal.knowledge import Knowledge, Pair
 from omicsieve.errors import InputError, listing, option
-from omicsieve.studies.causal.table import Table
+from omicsieve.studies.causal.table import VariableTable
 
 
 def read_knowledge(
-    table: Table, required: Iterable[Any], forbidden: Iterable[Any], tiers: Iterable[Any]
+    table: VariableTable, required: Iterable[Any], forbidden: Iterable[Any], tiers: Iterable[Any]
 ) -> Knowledge:
     knowledge = Knowledge(
         _pairs(table, required, option("required")),
@@ -36,7 +36,7 @@ def read_knowledge(
     return knowledge
 
 
-def _pairs(table: Table, given: Iterable[Any], asker: str) -> tuple[Pair, ...]:
+def _pairs(table: VariableTable, given: Iterable[Any], asker: str) -> tuple[Pair, ...]:
     pairs = []
     for pair in [given] if isinstance(given, str) else given:
         if len(names := several(pair)) != 2:
@@ -48,7 +48,7 @@ def _pairs(table: Table, given: Iterable[Any], asker: str) -> tuple[Pair, ...]:
     return tuple(dict.fromkeys(pairs))
 
 
-def _tiers(table: Table, given: Iterable[Any]) -> dict[int, int]:
+def _tiers(table: VariableTable, given: Iterable[Any]) -> dict[int, int]:
     """A variable named on its own leaves the tier of its block."""
     by_block: dict[int, int] = {}
     by_name: dict[int, int] = {}

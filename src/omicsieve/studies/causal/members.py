@@ -11,13 +11,13 @@ from omicsieve.causal.graph import Graph
 from omicsieve.causal.linear import LinearTests
 from omicsieve.causal.local import LocalSearch
 from omicsieve.studies.causal.bootstrap import Replicate
-from omicsieve.studies.causal.table import Table
+from omicsieve.studies.causal.table import VariableTable
 
 MOST_LEFT_OUT = 100
 
 
 def member_tables(
-    table: Table,
+    table: VariableTable,
     search: LocalSearch,
     target: int,
     members: dict[int, float],
@@ -45,7 +45,7 @@ def member_tables(
     }
 
 
-def likely_leaks(table: Table, target: int, members: Sequence[int]) -> list[int]:
+def likely_leaks(table: VariableTable, target: int, members: Sequence[int]) -> list[int]:
     """The members that give the target exactly."""
     linear, found = LinearTests(table.variables, True), []
     for member in members:
@@ -55,7 +55,7 @@ def likely_leaks(table: Table, target: int, members: Sequence[int]) -> list[int]
     return found
 
 
-def _named(table: Table, variables: list[int]) -> pd.DataFrame:
+def _named(table: VariableTable, variables: list[int]) -> pd.DataFrame:
     symbols = table.features.detail("symbol")
     return pd.DataFrame({"feature": table.features.ids[variables], "symbol": symbols[variables]})
 
@@ -73,7 +73,7 @@ def _frequency(any_of: set[int], replicates: Sequence[Replicate]) -> float:
 
 
 def _left_out(
-    table: Table, search: LocalSearch, target: int, members: dict[int, float]
+    table: VariableTable, search: LocalSearch, target: int, members: dict[int, float]
 ) -> pd.DataFrame:
     rows = [row for row in left_out(search, target, MOST_LEFT_OUT) if row.variable not in members]
     p_given = np.exp([row.log_p for row in rows])

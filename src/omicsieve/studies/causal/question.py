@@ -17,7 +17,7 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, option, suggestion
 from omicsieve.runtime.stored import first_problem
 from omicsieve.studies.causal.knowledge import read_knowledge, several
-from omicsieve.studies.causal.table import Table, make_table
+from omicsieve.studies.causal.table import VariableTable, make_table
 
 NETWORKS = {"mmhc": mmhc, "pc": pc, "fci": fci}
 TITLES = {
@@ -53,7 +53,7 @@ class Question:
         return (search.blanket if self.wants_spouses else search.neighbours)(self.target)
 
 
-def pose(
+def prepare_question(
     cohort: Cohort,
     target: object,
     method: str | None,
@@ -64,7 +64,7 @@ def pose(
     categorical: Any = (),
     seed: int = 0,
     **settings: Any,
-) -> tuple[Table, Question]:
+) -> tuple[VariableTable, Question]:
     """Without a `target`, it is the outcome if there is one."""
     chosen, centred = _settings(settings), target is not None or cohort.has_outcome
     name = str(method or ("hiton_mb" if centred else "mmhc")).strip().lower().replace("-", "_")
@@ -104,7 +104,7 @@ def _settings(given: dict[str, Any]) -> Settings:
         raise InputError(f"In the settings, {first_problem(error)}.") from None
 
 
-def _check_varies(table: Table, target: int) -> None:
+def _check_varies(table: VariableTable, target: int) -> None:
     values = table.variables.values(np.array([target]))
     if (values == values[0]).all():
         levels = table.variables.levels[target]

@@ -16,7 +16,7 @@ from omicsieve.runtime.workers import Workers
 from omicsieve.studies.causal.bootstrap import Edge, Replicate, bootstrap, network_edges
 from omicsieve.studies.causal.members import likely_leaks, member_tables
 from omicsieve.studies.causal.question import NETWORKS, TITLES, Question
-from omicsieve.studies.causal.table import Table
+from omicsieve.studies.causal.table import VariableTable
 from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
 
@@ -46,7 +46,7 @@ class CausalSummary(Summary):
 
 @dataclass(frozen=True)
 class Structure:
-    table: Table
+    table: VariableTable
     findings: CausalSummary
     roles: dict[int, str]  # of the variables in the graph
     tables: dict[str, pd.DataFrame]
@@ -64,7 +64,12 @@ class Structure:
 
 
 def find_structure(
-    table: Table, question: Question, depth: int, bootstraps: int, seed: int, workers: Workers
+    table: VariableTable,
+    question: Question,
+    depth: int,
+    bootstraps: int,
+    seed: int,
+    workers: Workers,
 ) -> Structure:
     check_count(depth, option("depth"), 1, MAX_DEPTH)
     check_count(bootstraps, option("bootstraps"), 0, MAX_BOOTSTRAPS)
@@ -121,7 +126,9 @@ def find_structure(
     return Structure(table, summary, dict.fromkeys(nodes, "other") | roles, tables)
 
 
-def _edge_table(table: Table, edges: list[Edge], replicates: Sequence[Replicate]) -> pd.DataFrame:
+def _edge_table(
+    table: VariableTable, edges: list[Edge], replicates: Sequence[Replicate]
+) -> pd.DataFrame:
     ids = table.features.ids
     rows = np.array([(ids[a], ids[b], kind) for a, b, kind in edges], object).reshape(-1, 3)
     frame = pd.DataFrame(rows, columns=["source", "target", "kind"])
@@ -148,7 +155,7 @@ def _network_verdict(question: Question, edges: list[Edge]) -> str:
 
 
 def _local_verdict(
-    table: Table, question: Question, neighbours: list[int], spouses: list[int]
+    table: VariableTable, question: Question, neighbours: list[int], spouses: list[int]
 ) -> str:
     name, among = table.labels[question.target], counted(len(question.variables) - 1, "candidate")
     if not neighbours:

@@ -27,7 +27,7 @@ _MOST_CODES, _SAMPLES_PER_CELL = 12, 20
 
 
 @dataclass(frozen=True)
-class Table:
+class VariableTable:
     """`features` describes the variables, of which the outcome is the last."""
 
     cohort: Cohort
@@ -89,7 +89,7 @@ class Table:
 
 def make_table(
     cohort: Cohort, categorical: Sequence[object] = (), ranks: bool = False, seed: int = 0
-) -> Table:
+) -> VariableTable:
     """Omics blocks get their assay's usual steps, and other tables are used as they are."""
     decisions: list[str] = []
     blocks = tuple(
@@ -120,7 +120,7 @@ def make_table(
     ends = np.cumsum([0, *(len(block.features) for block in blocks)])
     spans = {block.name: range(ends[j], ends[j + 1]) for j, block in enumerate(blocks)}
     variables = Variables.of(training, cohort.has_outcome)
-    table = Table(cohort, variables, features, spans, decisions, _filled_gaps(cohort))
+    table = VariableTable(cohort, variables, features, spans, decisions, _filled_gaps(cohort))
     if len(variables) < 2:
         raise InputError("A network needs at least two variables that vary. Give more columns.")
     variables = _with_categories(table, categorical, ranks)
@@ -199,7 +199,7 @@ def _adjusted_for(preprocessor: Preprocessor, decisions: list[str]) -> Floats | 
     return np.hstack(columns) if columns else None
 
 
-def _with_categories(table: Table, named: Sequence[object], ranks: bool) -> Variables:
+def _with_categories(table: VariableTable, named: Sequence[object], ranks: bool) -> Variables:
     """The named columns of numbers become categorical. So do those that look like codes, if that
     leaves the table without a quantity and `ranks` does not say that they have an order."""
     variables, ids = table.variables, table.features.ids

@@ -9,7 +9,7 @@ from omicsieve.errors import InputError, option
 from omicsieve.resampling.folds import draw_units, unit_numbers
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.stats.stability import jaccard, kuncheva, nogueira
-from omicsieve.studies.compare.subsample import Job, Subsample, Trial
+from omicsieve.studies.compare.subsample import CompareJob, Subsample, SubsampleResult
 
 _BOOTSTRAPS = 100
 # The lower limit of a 90% interval is a one-sided test against chance at 5%.
@@ -31,7 +31,9 @@ class Best(BaseModel):
 class HeldOut:
     """All subsamples' left-out rows end to end, with a row of scores per method and size."""
 
-    def __init__(self, job: Job, subsamples: list[Subsample], trials: list[Trial]) -> None:
+    def __init__(
+        self, job: CompareJob, subsamples: list[Subsample], trials: list[SubsampleResult]
+    ) -> None:
         rows = np.concatenate([subsample.test for subsample in subsamples])
         scores = np.concatenate([trial.scores for trial in trials], axis=2)
         self._outcome: Outcome = job.cohort.outcome.take(rows)
@@ -77,7 +79,7 @@ class HeldOut:
 
 
 def curve_table(
-    job: Job, trials: list[Trial], performance: Floats, n_features: int
+    job: CompareJob, trials: list[SubsampleResult], performance: Floats, n_features: int
 ) -> pd.DataFrame:
     rows, metric = list[dict[str, object]](), job.cohort.outcome.metric
     for number, label in enumerate(job.labels):

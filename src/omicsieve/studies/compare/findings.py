@@ -9,7 +9,7 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Outcome
 from omicsieve.errors import counted, joined, option
 from omicsieve.studies.compare.function import Functional, Functions
-from omicsieve.studies.compare.subsample import Job, takes_values_as_given
+from omicsieve.studies.compare.subsample import CompareJob, takes_values_as_given
 from omicsieve.studies.compare.summary import Agreement, ComparisonSummary
 
 
@@ -126,7 +126,7 @@ def _change(difference: float) -> str:
     return f"{'gains' if difference > 0 else 'loses'} {abs(difference):.3f}"
 
 
-def depth_warnings(job: Job) -> list[str]:
+def depth_warnings(job: CompareJob) -> list[str]:
     as_given = [label for label, method in job.lineup.items() if takes_values_as_given(method)]
     return [
         f"The block {block.name!r} holds raw counts, so the ranks of {joined(as_given)} partly "

@@ -60,14 +60,20 @@ def compare_functions(
         distinct = list_similarity(measured, own)[0, 1]
         own_draws = by_chance(*sorted(map(len, own)))[:, 0, 1] if distinct > 0 else np.empty(0)
         pair = labels[i], labels[j]
-        rows.append((*pair, *_judged(matrix[i, j], draws[:, i, j]), *_judged(distinct, own_draws)))
+        rows.append(
+            (
+                *pair,
+                *_against_chance(matrix[i, j], draws[:, i, j]),
+                *_against_chance(distinct, own_draws),
+            )
+        )
         terms = background.shared_functions(first, second, _SHARED_TERMS)
         shared += [(*pair, *term) for term in terms]
     judged = ["similarity", "chance", "p_value"]
     pairs = pd.DataFrame(
         rows, columns=["first", "second", *judged, *(f"distinct_{c}" for c in judged)]
     )
-    mean, chance, p_value = _judged(float(pair_mean(matrix)), pair_mean(draws))
+    mean, chance, p_value = _against_chance(float(pair_mean(matrix)), pair_mean(draws))
     summary = Functional(
         mean=mean,
         chance=chance,
@@ -88,7 +94,7 @@ def _without(measured: MeasuredGenes, ours: Ints, theirs: Ints) -> Ints:
     return np.asarray(ours[~same_gene & ~np.isin(ours, theirs)])
 
 
-def _judged(value: float, draws: Floats) -> tuple[float, float, float]:
+def _against_chance(value: float, draws: Floats) -> tuple[float, float, float]:
     """The value, its chance level, and its one-sided p-value."""
     draws = draws[np.isfinite(draws)]
     if np.isnan(value) or not len(draws):

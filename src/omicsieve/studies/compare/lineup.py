@@ -16,7 +16,7 @@ MAX_METHODS = 40
 _RESERVED = {"feature", "symbol", "method", *COMBINATIONS}
 
 
-def line_up(methods: Any, outcome_kind: str) -> dict[str, Contender]:
+def methods_by_label(methods: Any, outcome_kind: str) -> dict[str, Contender]:
     """From "a,b", a list, or a dict by label. "default" stands for the outcome's usual methods."""
     lineup: dict[str, Contender] = {}
     for label, entry in _entries("default" if methods is None else methods, outcome_kind):

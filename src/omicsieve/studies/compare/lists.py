@@ -8,27 +8,27 @@ from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.selectors.consensus import Consensus, families, mid_ranks
 from omicsieve.stats.stability import jaccard, jaccard_matrix, pair_mean
 from omicsieve.studies.compare.subsample import (
-    Job,
-    Trial,
-    informative,
+    CompareJob,
+    SubsampleResult,
+    count_before_tie,
     rank_all,
-    told_apart,
+    without_constants,
 )
 from omicsieve.studies.compare.views import Views
 
 
 class WholeCohort:
-    def __init__(self, job: Job, seed: int) -> None:
+    def __init__(self, job: CompareJob, seed: int) -> None:
         views = Views(job.cohort, np.arange(len(job.cohort)), np.empty(0, np.int64), seed)
         if views.untouched.constant.all():
             raise InputError("Every feature is constant, so there is nothing to rank. Check DATA.")
         rankings = dict(zip(job.labels, rank_all(job, views), strict=True))
-        useful = {label: informative(ranking, views) for label, ranking in rankings.items()}
+        useful = {label: without_constants(ranking, views) for label, ranking in rankings.items()}
         self._job, self.features = job, views.untouched.features
         self._orders = {label: ranking.order for label, ranking in rankings.items()}
         self._useful = {label: ranking.order for label, ranking in useful.items()}
-        self._told_apart = {
-            label: told_apart(ranking, views)
+        self._before_tie = {
+            label: count_before_tie(ranking, views)
             if job.ties_are_arbitrary(label)
             else len(ranking.order)
             for label, ranking in useful.items()
@@ -48,7 +48,7 @@ class WholeCohort:
         return jaccard_matrix(list(self.lists(size).values()))
 
     def _unpadded(self, label: str) -> Ints:
-        return self._useful[label][: min(self._told_apart[label], self._job.top)]
+        return self._useful[label][: min(self._before_tie[label], self._job.top)]
 
     def unpadded_overlap(self) -> float:
         return jaccard([self._unpadded(label) for label in self._job.lineup])
@@ -82,7 +82,7 @@ class WholeCohort:
     def ranking_table(self) -> pd.DataFrame:
         return self._named({label: self._places(label) for label in self._orders})
 
-    def consensus_table(self, trials: list[Trial]) -> pd.DataFrame:
+    def consensus_table(self, trials: list[SubsampleResult]) -> pd.DataFrame:
         width, leader = len(self.features), self._job.labels.index(self._leader)
         chosen = np.concatenate([trial.lists[leader][: self._job.top] for trial in trials])
         return self._named(
@@ -119,9 +119,9 @@ class WholeCohort:
                 f"{option('drop')}."
             )
         padded = {
-            label: self._told_apart[label]
+            label: self._before_tie[label]
             for label, listed in self.lists().items()
-            if self._told_apart[label] < len(listed)
+            if self._before_tie[label] < len(listed)
         }
         if padded:
             counts = ", ".join(f"{label} {known}" for label, known in padded.items())

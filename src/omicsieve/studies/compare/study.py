@@ -18,9 +18,9 @@ from omicsieve.runtime.workers import Workers, one_thread
 from omicsieve.studies.compare import findings
 from omicsieve.studies.compare.curves import HeldOut, best_point, curve_table
 from omicsieve.studies.compare.function import Functions, compare_functions
-from omicsieve.studies.compare.lineup import line_up
+from omicsieve.studies.compare.lineup import methods_by_label
 from omicsieve.studies.compare.lists import WholeCohort
-from omicsieve.studies.compare.subsample import Job, Subsample, run_subsample
+from omicsieve.studies.compare.subsample import CompareJob, Subsample, run_subsample
 from omicsieve.studies.compare.summary import Agreement, ComparisonSummary, Gain, Overlap, Settings
 from omicsieve.studies.inspect import account
 
@@ -29,7 +29,7 @@ MAX_SIZE = MAX_SUBSAMPLES = 2000
 
 
 @dataclass(frozen=True)
-class Design:
+class CompareOptions:
     methods: Any
     top: int
     sizes: Sequence[int]
@@ -52,8 +52,8 @@ class Design:
                 about="fraction",
             )
 
-    def job(self, cohort: Cohort) -> Job:
-        lineup = line_up(self.methods, cohort.outcome.kind)
+    def job(self, cohort: Cohort) -> CompareJob:
+        lineup = methods_by_label(self.methods, cohort.outcome.kind)
         # One unit of each class to test on, and two to learn from.
         require_design(cohort, 3)
         # By way of the numbers, so that raw spectra are refused for what they are.
@@ -65,7 +65,7 @@ class Design:
                 f"Give more features, or smaller {option('sizes')}.",
                 about="sizes",
             )
-        return Job(cohort, lineup, sizes, min(self.top, width))
+        return CompareJob(cohort, lineup, sizes, min(self.top, width))
 
     def draw(self, cohort: Cohort, seed: int) -> list[Subsample]:
         seeds = [spawn(seed, "subsample", number) for number in range(self.subsamples)]
@@ -79,14 +79,14 @@ class Design:
 @dataclass(frozen=True)
 class Comparison:
     summary: ComparisonSummary
-    job: Job
+    job: CompareJob
     tables: dict[str, pd.DataFrame]
     dendrogram: pd.DataFrame
     functions: Functions | None
 
 
 def compare(
-    cohort: Cohort, design: Design, ontology: Ontology | None, seed: int, workers: Workers
+    cohort: Cohort, design: CompareOptions, ontology: Ontology | None, seed: int, workers: Workers
 ) -> Comparison:
     job, outcome = design.job(cohort), cohort.outcome
     with one_thread():
@@ -151,7 +151,7 @@ def compare(
     return Comparison(summary, job, tables, whole.dendrogram(), functions)
 
 
-def _agreement(job: Job, whole: WholeCohort, curves: pd.DataFrame) -> Agreement:
+def _agreement(job: CompareJob, whole: WholeCohort, curves: pd.DataFrame) -> Agreement:
     means = curves.groupby("method")[["nogueira", job.cohort.outcome.metric]].mean()
 
     def gain(rivals: list[str]) -> Gain:

@@ -18,7 +18,7 @@ from omicsieve.studies.compare.views import Views
 
 
 @dataclass(frozen=True)
-class Job:
+class CompareJob:
     cohort: Cohort
     lineup: dict[str, Contender]
     sizes: Ints
@@ -47,7 +47,7 @@ class Subsample:
 
 
 @dataclass(frozen=True)
-class Trial:
+class SubsampleResult:
     """By label of the job: the best features, and held-out scores by size, sample and target."""
 
     lists: list[Ints]
@@ -58,7 +58,7 @@ def takes_values_as_given(method: Contender) -> bool:
     return isinstance(method, Ranker | OwnMethod)
 
 
-def rank_all(job: Job, views: Views) -> list[Ranking]:
+def rank_all(job: CompareJob, views: Views) -> list[Ranking]:
     """By label of the job. Rankings number the cohort's own features."""
     training, rankings = views.untouched, []
     for method in job.lineup.values():
@@ -74,13 +74,13 @@ def rank_all(job: Job, views: Views) -> list[Ranking]:
     return rankings
 
 
-def informative(ranking: Ranking, views: Views) -> Ranking:
+def without_constants(ranking: Ranking, views: Views) -> Ranking:
     """Without the constant features."""
     varies = ~views.untouched.constant[ranking.order]
     return Ranking(ranking.order[varies], ranking.scores[varies])
 
 
-def told_apart(ranking: Ranking, views: Views) -> int:
+def count_before_tie(ranking: Ranking, views: Views) -> int:
     """How many features come before a tie at the lowest score, such as 0 for no bins."""
     if len(ranking.order) < np.count_nonzero(~views.untouched.constant) or not len(ranking.order):
         return len(ranking.order)
@@ -88,19 +88,19 @@ def told_apart(ranking: Ranking, views: Views) -> int:
     return len(ranking.order) - (int(tied) if tied > 1 else 0)
 
 
-def run_subsample(job: Job, subsample: Subsample) -> Trial:
+def run_subsample(job: CompareJob, subsample: Subsample) -> SubsampleResult:
     views = Views(job.cohort, subsample.train, subsample.test, subsample.seed)
     as_given = [takes_values_as_given(method) for method in job.lineup.values()]
     as_given += [any(as_given)] * (len(job.labels) - len(as_given))
     rng, depth = np.random.default_rng(spawn(subsample.seed, "ties")), max(job.sizes[-1], job.top)
     lists, scores, learner = [], [], job.learner
     for label, whole, given in zip(job.labels, rank_all(job, views), as_given, strict=True):
-        ranking = informative(whole, views)
+        ranking = without_constants(whole, views)
         order = ranking.order
         # In column order, features that a method knows nothing about would look stable.
-        if job.ties_are_arbitrary(label) and (known := told_apart(ranking, views)) < depth:
+        if job.ties_are_arbitrary(label) and (known := count_before_tie(ranking, views)) < depth:
             rng.shuffle(order[known:])
         view = views.given if given else views.prepared
         lists.append(order[:depth].copy())
         scores.append(view.predict(learner, order[: job.sizes[-1]], job.sizes))
-    return Trial(lists, np.array(scores))
+    return SubsampleResult(lists, np.array(scores))
