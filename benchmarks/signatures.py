@@ -88,7 +88,7 @@ def main():
 
     print_table(
         [
-            {"omicsieve less": name}
+            {"omicsieve minus": name}
             | {key: paired((six["omicsieve"] - table)[key].to_numpy()) for key in FIGURES}
             for name, table in list(six.items())[1:]
         ]

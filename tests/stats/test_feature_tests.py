@@ -6,7 +6,6 @@ from scipy import stats
 
 import omicsieve as sv
 from omicsieve.stats.feature_tests import variance_prior
-from omicsieve.stats.p_values import false_discovery_rates
 from omicsieve.studies.rank import as_given
 from tests.support import simulate
 
@@ -19,7 +18,7 @@ def test_it_matches_limma(shared):
     test = as_given(sv.Cohort(values, tumour)).test
     assert_allclose(test.statistic**0.5, expected["t"].abs(), rtol=1e-7)
     assert_allclose(test.p_values(), expected["p"], rtol=1e-7)
-    assert_allclose(false_discovery_rates(test.p_values()), expected["p_bh"], rtol=1e-7)
+    assert_allclose(stats.false_discovery_control(test.p_values()), expected["p_bh"], rtol=1e-7)
     assert_allclose(variance_prior(expected["s2"].to_numpy(), 60), prior.iloc[:2], rtol=1e-7)
 
 

@@ -1,4 +1,4 @@
-"""What a list of neighbours leaves unsaid: who could stand in, and why others are missing."""
+"""Statistically equivalent markers, and strong predictors that the search left out."""
 
 import math
 from typing import NamedTuple

@@ -53,7 +53,7 @@ class Graph:
             )
 
     def leads_to(self, start: int, goal: int) -> bool:
-        """Whether a directed path does."""
+        """Whether there is a directed path from the first variable to the second."""
         seen, waiting = {goal}, [goal]
         while waiting and start not in seen:
             node = waiting.pop()

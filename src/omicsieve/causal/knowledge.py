@@ -1,4 +1,4 @@
-"""What the user knows about edges before seeing the data."""
+"""Background knowledge: required edges, forbidden edges and tiers."""
 
 from dataclasses import dataclass, field
 

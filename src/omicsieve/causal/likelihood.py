@@ -124,7 +124,7 @@ def _score_tests(
 def _quadratic_forms(
     scores: Floats, weighted: Floats, means: Floats, widths: Ints, least: float
 ) -> Floats:
-    """Gram and Schmidt's process within each variable, on the information as inner product."""
+    """Gram-Schmidt within each variable, with the Fisher information as inner product."""
     found, stop = np.zeros((2, len(widths))), 0
     for variable in range(len(widths)):
         start, stop = stop, stop + widths[variable]

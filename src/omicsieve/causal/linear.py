@@ -6,7 +6,7 @@ from omicsieve.causal.kernels import DETERMINED, linear_tests, products_of, stor
 from omicsieve.causal.queries import Query, Tests, empty_answers
 from omicsieve.causal.variables import MAX_LEVELS, Variables
 from omicsieve.runtime.arrays import Floats, Ints
-from omicsieve.stats.columns import orthonormal_basis, project
+from omicsieve.stats.columns import covariate_basis, orthonormal_basis, project
 
 # Up to this many columns, all their correlations are worked out at the start; and up to the
 # second number, for a search that will test all pairs.
@@ -14,13 +14,12 @@ _NARROW, _ALL_PAIRS = 300, 4000
 
 
 class LinearTests(Tests):
-    """A variable is held as orthonormal columns, clear of the covariates. In a wide table they
-    are made only for the variables that pass a marginal test."""
+    """A variable is held as orthonormal columns, with the covariates regressed out. In a wide
+    table they are made only for the variables that pass a marginal test."""
 
     def __init__(self, variables: Variables, fisher: bool, all_pairs: bool = False) -> None:
         self._variables, self.size, n = variables, len(variables), len(variables.rows)
-        covariates = variables.covariates
-        self.nuisance = np.empty((0, n)) if covariates is None else orthonormal_basis(covariates)
+        self.nuisance = covariate_basis(variables.covariates, n)
         self.sample_df = variables.n_units - 1 - len(self.nuisance)
         self._fisher = (variables.levels == 0) & fisher
         self._starts, self._widths = np.full(self.size, -1), np.ones(self.size, np.int64)

@@ -211,7 +211,7 @@ class LocalSearch:
 
     def _control_discoveries(self, target: int, found: Candidates, fixed: list[int]) -> None:
         """A member's largest p-value bounds that of its edge (Tsamardinos and Brown 2008). The
-        weakest goes until Benjamini and Hochberg's rule, over all candidates, passes them all."""
+        weakest goes until all pass the Benjamini-Hochberg threshold over all candidates."""
         while free := [member for member in found.members if member not in fixed]:
             tried = separate(self.tests, target, free, found.members, range(self._largest + 1))
             found.members.update(zip(free, tried.log_p.tolist(), strict=True))

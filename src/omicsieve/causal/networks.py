@@ -22,7 +22,7 @@ def pc(tests: Tests, settings: Settings, knowledge: Knowledge) -> Graph:
 
 
 def max_min_skeleton(tests: Tests, settings: Settings, knowledge: Knowledge) -> Graph:
-    """MMHC's first phase. The score will judge each edge, so one end's word is enough."""
+    """MMHC's first phase. The score judges each edge later, so no symmetry check is made."""
     search, nodes = LocalSearch(tests, settings, True, knowledge), range(tests.size)
     return Graph(nodes, [(a, b) for a in nodes for b in search.neighbours(a)])
 

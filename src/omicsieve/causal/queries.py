@@ -1,6 +1,6 @@
-"""The one question that every search asks: does a subset of these variables separate x from y?
+"""Conditional independence queries: does a subset of these variables separate x from y?
 
-A search asks it for many y and many subsets at once, so that its own loop can stay in Python
+A search asks for many y and many subsets at once, so that its own loop can stay in Python
 and serve any source of answers.
 """
 
@@ -127,7 +127,10 @@ def _batches(fixed: int, free: int, sizes: range) -> Iterator[Ints]:
 
 
 def discovery_limit(log_p: Floats, tested: int, fdr: float) -> float:
-    """The largest log p-value that passes Benjamini and Hochberg's rule among `tested` ones."""
+    """The Benjamini-Hochberg threshold among `tested` tests, as a log p-value.
+
+    SciPy's adjustment needs every p-value. A search holds only those of its members.
+    """
     if fdr == 1:
         return 0.0
     small = np.sort(log_p[log_p <= math.log(fdr)])

@@ -1,4 +1,4 @@
-"""How well a set of parents explains a variable. Equivalent networks have equal sums."""
+"""BDeu and BIC scores of a variable given its parents. Equivalent networks have equal sums."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The set that best separates two variables, and what it says about the variable between them."""
+"""Separating sets of pairs of variables, and the colliders (v-structures) that they imply."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping

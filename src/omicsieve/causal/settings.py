@@ -1,4 +1,4 @@
-"""What a user can set about the tests and the searches."""
+"""Settings of the independence tests and the graph searches."""
 
 from typing import Literal
 

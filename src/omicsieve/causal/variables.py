@@ -1,4 +1,4 @@
-"""The table that the tests read."""
+"""The data of the conditional independence tests."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -21,7 +21,7 @@ class Neighbourhood(Predictor, kind="neighbours"):
         lengths, last = (self.samples**2).sum(axis=1), min(self.k, len(self.samples)) - 1
         scores = np.empty((len(values), self.targets.shape[1]))
         for rows in column_chunks(len(self.samples), len(values), 1 << 16):
-            # Squared distances, less a constant for each row.
+            # Squared distances, minus a constant for each row.
             distances = -2 * values[rows] @ self.samples.T
             distances += lengths
             near = distances <= np.partition(distances, last)[:, [last]] + 1e-9

@@ -1,4 +1,4 @@
-"""The terms that a panel holds more often than the measured genes do, and that two lists share."""
+"""GO term enrichment of a panel against the measured genes, and terms that two lists share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,6 @@ from omicsieve.data.features import Features, objects
 from omicsieve.ontology.genes import MeasuredGenes
 from omicsieve.ontology.ontology import Ontology, Source
 from omicsieve.runtime.arrays import Floats, Ints
-from omicsieve.stats.p_values import false_discovery_rates
 
 # A term with fewer measured genes is not tested.
 LEAST_GENES = 3
@@ -61,6 +60,8 @@ class Background:
 
     def enrichment(self, columns: Ints) -> Enrichment:
         """One-sided Fisher tests. The false discovery rate counts the terms without a hit too."""
+        from scipy.stats import false_discovery_control  # slow to import
+
         holders, n_panel = self._holders(columns), len(self._measured.genes(columns))
         total, release = len(self._genes), self._measured.ontology.release
         tested = np.flatnonzero((self._sizes >= LEAST_GENES) & (self._sizes < total))
@@ -76,7 +77,7 @@ class Background:
             "expected": sizes[hit] * n_panel / total,
             "measured": sizes[hit],
             "p_value": p_values[hit],
-            "fdr": false_discovery_rates(p_values)[hit],
+            "fdr": false_discovery_control(p_values)[hit],
             "genes": objects(self._measured.symbols(holders[term]) for term in tested[hit]),
         }
         source, account = self._measured.ontology.source, self._measured.account()
@@ -102,7 +103,7 @@ class Background:
 
 
 def hypergeometric_tail(counts: Ints, marked: Ints, drawn: int, total: int) -> Floats:
-    """The chance of `counts` or more marked items, without the slow import of scipy.stats."""
+    """The chance of `counts` or more marked items: the hypergeometric upper tail."""
 
     def log_choose(n: Ints | int, k: Ints | int) -> Floats:
         return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))

@@ -88,7 +88,7 @@ def _differences(benchmark: Benchmark) -> Figure:
         "On the same splits, with 95% intervals. One that crosses the dotted line shows no clear "
         "difference.",
         gains,
-        f"Score less that of {reference.protocol}",
+        f"Difference in score from {reference.protocol}",
         0.0,
     )
 

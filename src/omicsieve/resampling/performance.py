@@ -86,7 +86,7 @@ def all_metrics(
 def difference(
     cohort: Cohort, first: Sequence[Tested], second: Sequence[Tested]
 ) -> Performance | None:
-    """The main metric of one procedure less another's, on the same splits."""
+    """The main metric of one procedure minus that of another, on the same splits."""
     metric = cohort.outcome.metrics()[0]
     one, other = (measure(metric, tested, cohort.units) for tested in (first, second))
     gain, influence = one.estimate - other.estimate, one.influence - other.influence

@@ -8,7 +8,7 @@ from omicsieve.runtime.arrays import Ints
 
 
 class Exchanges:
-    """Which samples may take each other's place when there is no association.
+    """Which samples are exchangeable under the null hypothesis.
 
     A unit with one label trades with the other such units of its batch. Within a unit that has
     several labels, the samples of each batch trade among themselves.

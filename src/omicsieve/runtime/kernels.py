@@ -21,7 +21,7 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
 
 
 def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
-    """Compile with leave to reorder sums, which vectorises them. NaN keeps its meaning."""
+    """Compile with the fast-math flags that vectorise sums. NaN is still handled."""
     return _compiled(function, fastmath={"reassoc", "contract"})
 
 

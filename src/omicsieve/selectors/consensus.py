@@ -24,11 +24,11 @@ def default_methods(outcome_kind: str) -> tuple[str, ...]:
 
 
 class Families(NamedTuple):
-    """Methods clustered by the likeness of their rankings. One family's members are near-copies."""
+    """Methods clustered by the similarity of their rankings. A family holds near-copies."""
 
-    tree: Floats  # SciPy's linkage matrix, on 1 - likeness
+    tree: Floats  # SciPy's linkage matrix, on 1 - similarity
     numbers: Ints
-    alike: float  # the likeness at which the tree was cut
+    alike: float  # the similarity at which the tree was cut
 
     @property
     def weights(self) -> Floats:
@@ -78,7 +78,7 @@ def families(ranks: Floats) -> Families:
 
 @SELECTORS.register
 class MeanRank(Selector):
-    """The score is the number of features, plus one, less the mean rank.
+    """The score is the number of features, plus one, minus the mean rank.
 
     `methods` are by default the eight rankers for classes, and otherwise test, lasso, elastic_net
     and forward.

@@ -1,4 +1,4 @@
-"""Greedy searches that judge each set of features by a learner's own cross-validation."""
+"""Wrapper selection: greedy searches that score feature sets by cross-validation."""
 
 import numpy as np
 from pydantic import Field

@@ -1,4 +1,4 @@
-"""Maps from held-out scores to probabilities and values. None reverses the scores' order."""
+"""Platt scaling and linear recalibration of held-out scores. Both keep the scores' order."""
 
 import numpy as np
 

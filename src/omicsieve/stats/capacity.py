@@ -1,4 +1,4 @@
-"""How far a linear rule's training error can flatter it, by Vapnik's bound."""
+"""The Vapnik-Chervonenkis bound on a linear classifier's generalisation error."""
 
 import numpy as np
 from scipy.special import gammaln

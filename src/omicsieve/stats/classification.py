@@ -16,7 +16,7 @@ def confusion(observed: Ints, called: Ints, classes: int) -> Floats:
 
 
 def rates(table: Floats) -> dict[str, Floats]:
-    """Of each class against the rest. NaN where nobody is in the denominator."""
+    """Sensitivity, specificity, PPV and NPV of each class against the rest. NaN for 0 / 0."""
     hits, observed, called, n = np.diag(table), table.sum(axis=1), table.sum(axis=0), table.sum()
     rejections = n - observed - called + hits
     with np.errstate(invalid="ignore"):
@@ -42,7 +42,7 @@ def matthews(table: Floats) -> float:
 
 
 def relative_information(table: Floats) -> float:
-    """The share of the classes' entropy that the calls remove (Sindhwani and others, 2001)."""
+    """Relative classifier information: mutual information over entropy (Sindhwani 2001)."""
 
     def entropy(counts: Floats) -> float:
         return float(-xlogy(counts / counts.sum(), counts / counts.sum()).sum())
@@ -52,7 +52,7 @@ def relative_information(table: Floats) -> float:
 
 
 def roc_points(is_case: Bools, scores: Floats) -> tuple[Floats, Floats]:
-    """False and true positives as the threshold falls through the distinct scores."""
+    """The ROC curve: false and true positives at each distinct score, from the highest down."""
     order = np.argsort(-scores, kind="stable")
     ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
     hits = np.cumsum(is_case[order])[ends].astype(np.float64)

@@ -1,4 +1,4 @@
-"""Extrapolates a learning curve, with all the curves that the pilot cannot rule out."""
+"""Extrapolates a learning curve, with its posterior uncertainty."""
 
 import numpy as np
 

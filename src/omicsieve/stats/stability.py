@@ -1,4 +1,4 @@
-"""How alike sets of features are: those of several methods, or of one on different samples."""
+"""Stability of feature selection: the Jaccard, Kuncheva and Nogueira indices."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

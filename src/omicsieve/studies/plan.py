@@ -1,4 +1,4 @@
-"""From pilot data: what more samples would bring, and how many a validation needs."""
+"""Sample size planning from pilot data: the learning curve, and the size of a validation."""
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace

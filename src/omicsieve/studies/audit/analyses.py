@@ -49,7 +49,7 @@ class Analysis(ABC):
 
 
 class Trainable(Analysis):
-    """One that we can fit ourselves, and so cross-validate and take apart."""
+    """An analysis that can be refitted on any split: a protocol or an estimator."""
 
     @abstractmethod
     def train(self, split: Split, seed: int) -> HeldOutScores: ...

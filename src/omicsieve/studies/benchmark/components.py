@@ -1,4 +1,4 @@
-"""A protocol with one of its choices made in advance."""
+"""Variants of a protocol, each with one step, selector, size or learner fixed."""
 
 from collections.abc import Iterator
 from typing import Any

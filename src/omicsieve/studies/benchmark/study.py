@@ -1,4 +1,4 @@
-"""Runs every protocol on every cohort, and sets each against the first."""
+"""Runs every protocol on every cohort, and compares each with the first."""
 
 import time
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The same question, asked of resampled cohorts."""
+"""Bootstrap confidence in the edges and members that a search finds."""
 
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What is asked of a table, checked before any work."""
+"""The target, method and settings of a causal search, validated before it starts."""
 
 from dataclasses import dataclass
 from typing import Any

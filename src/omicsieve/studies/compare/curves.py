@@ -1,4 +1,4 @@
-"""Stability and accuracy by method and size, and what picking the best of them costs."""
+"""Stability and accuracy by method and size, and the bias correction for picking the best."""
 
 import numpy as np
 import pandas as pd
@@ -105,7 +105,7 @@ def curve_table(
 
 
 def unbeaten(points: Floats) -> Bools:
-    """Along the first axis, the points that no other matches in both values and beats in one."""
+    """Along the first axis, the Pareto front: the points that no other dominates."""
     points = np.nan_to_num(points.round(10), nan=-np.inf)
     rivals = points[:, None]
     return np.asarray(

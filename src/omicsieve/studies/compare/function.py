@@ -1,4 +1,4 @@
-"""Whether the methods' top lists do the same job, beside what random lists would show."""
+"""Functional (GO semantic) similarity of the methods' top lists, against random lists."""
 
 from dataclasses import dataclass
 from functools import cache

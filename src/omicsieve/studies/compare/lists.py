@@ -39,7 +39,7 @@ class WholeCohort:
         self._leader = "consensus" if len(job.lineup) > 1 else job.labels[0]
         self.panel = self._unpadded(self._leader)
         listed = np.unique(np.concatenate([*self.lists().values()]))
-        self._leaks = _labels_in_disguise(views, listed)
+        self._leaks = listed[job.cohort.outcome.is_copied_in(views.untouched.storage[:, listed])]
 
     def lists(self, size: int | None = None) -> dict[str, Ints]:
         return {label: self._useful[label][: size or self._job.top] for label in self._job.lineup}
@@ -130,9 +130,3 @@ class WholeCohort:
                 "Their lists go on in column order, so their overlap there means nothing."
             )
         return warnings
-
-
-def _labels_in_disguise(views: Views, columns: Ints) -> Ints:
-    """The features with one value for each class, or a straight line to a continuous outcome."""
-    training = views.untouched
-    return np.asarray(columns[training.outcome.is_copied_in(training.storage[:, columns])])
