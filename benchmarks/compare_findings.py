@@ -11,10 +11,12 @@ import pandas as pd
 
 import omicsieve as sv
 from benchmarks.harness import SHARED, print_table
+from omicsieve.options.commands import COMMANDS
 from omicsieve.selectors.consensus import MeanRank
-from omicsieve.studies.compare.study import DEFAULT_SIZES, CompareOptions
+from omicsieve.studies.compare.study import CompareOptions
 from omicsieve.studies.compare.subsample import run_subsample
 
+SIZES = COMMANDS["compare"].options["sizes"].default
 DATA = SHARED / "data"
 STUDIED = ("colon", "leukemia", "prostate")
 OTHERS = ("srbct", "west", "pomeroy", "subramanian", "bladder", "vac18", "gastric_nmr")
@@ -89,9 +91,9 @@ def best_and_truth(markers, shift, seed, n=60, width=300, fresh=300):
     X[:, rng.choice(width, markers, replace=False)] += shift * y[:, None]
     studied, everyone, unseen = sv.Cohort(X[:n], y[:n]), sv.Cohort(X, y), np.arange(n, n + fresh)
     best = sv.compare(studied, seed=seed, jobs=1).best
-    design = CompareOptions(None, 10, DEFAULT_SIZES, 20, 0.9)
+    design = CompareOptions(None, 10, SIZES, 20, 0.9)
     job = design.job(everyone)
-    place = job.labels.index(best.method), DEFAULT_SIZES.index(best.size)
+    place = job.labels.index(best.method), SIZES.index(best.size)
     trials = [run_subsample(job, replace(s, test=unseen)) for s in design.draw(studied, seed)]
     scores = np.array([trial.scores[place] for trial in trials])
     return best, everyone.outcome.take(unseen).performance(scores).mean()

@@ -17,18 +17,18 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
-from numbers import Integral
 
 
 class InputError(ValueError):
     """A fault in what the user gave. The message names the cause and the remedy.
 
-    Attributes:
+    Args:
+        message: What is wrong, and how to mend it.
         about: The keyword of the option to mend, such as `"max_size"`, or None.
 
     Examples:
         >>> try:
-        ...     sv.discover(cohort, max_size=0)
+        ...     sv.discover(sv.demo_cohort(), max_size=0)
         ... except sv.InputError as error:
         ...     print(error.about)
         max_size
@@ -54,12 +54,6 @@ type Wording = Callable[[str, object], str]
 
 def as_keyword(name: str, value: object) -> str:
     return f"`{name}`" if value is None else f"`{name}={value!r}`"
-
-
-def as_flag(name: str, value: object) -> str:
-    name = {"required": "require", "forbidden": "forbid", "tiers": "tier"}.get(name, name)
-    flag = "--" + "no-" * (value is False) + name.removesuffix("_").replace("_", "-")
-    return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
 
 
 # How the front that is in use names an option. `Workers.map` hands it on to every worker.
@@ -101,8 +95,3 @@ def suggestion(name: str, options: Iterable[object]) -> str:
     if near:
         return f"Did you mean {' or '.join(repr(by_folded[option]) for option in near)}?"
     return f"The choices are {listing(by_folded.values(), 30)}."
-
-
-def check_count(value: object, name: str, least: int, most: int) -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"{name} is {value!r}. Give a whole number from {least} to {most:,}.")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from omicsieve.app.arguments import arguments_of
+from omicsieve.app.form_options import STUDIES, options_of
 from tests.app.site import csv, table
 
 GENERATED = re.compile(r"uploads/[0-9a-f]{12}/(file|files/\d+)(\.csv|\.csv\.gz|\.txt)?")
@@ -49,7 +50,7 @@ def test_spectra_take_their_ids_from_their_own_names(site):
     sheet = "sample,class\n" + "".join(f"{name},{'ab'[n < 3]}\n" for n, name in enumerate(ids))
     site.upload("samples", {"sheet.csv": sheet.encode()})
     survey = site.choose(outcome="class")
-    assert "data: 8 samples; mass spectra (--assay spectra)." in survey.account
+    assert "data: 8 samples; mass spectra (“Kind of values”: spectra)." in survey.account
     assert survey.columns["class"].levels == {"a": 5, "b": 3}
 
 
@@ -93,7 +94,7 @@ def test_tables_are_blocks_that_each_have_their_assay(site):
     site.http.post(f"/forms/analyse/files/data/{empty}/remove")
     site.upload("data", {"-rna, v=2.csv": csv(cohort.iloc[:, :10])})
     account = " ".join(site.choose(outcome="class", assay={first: "as-is"}).account)
-    assert re.findall(r"(\w+): 30 samples x 10 features; .*?--assay ([\w-]+)", account) == [
+    assert re.findall(r"(\w+): 30 samples x 10 features; .*?values”: ([\w-]+)", account) == [
         ("rna_v_2", "as-is"),
         ("rna_v_2_2", "log"),
     ]
@@ -144,3 +145,32 @@ def test_a_cohort_is_recognised_by_its_content(site):
     assert first.matches(identity(cohort.rename(columns={"class": "disease"}), "disease"))
     assert not first.matches(identity(cohort, "sex"))
     assert not first.matches(identity(table(seed=5)))
+
+
+def test_names_with_commas_reach_the_command_whole(site, cli, monkeypatch):
+    odd = {"Age, years": range(30), "Smoker (1=yes)": ["a, b", "a", "b"] * 10}
+    site.upload("data", {"a.csv": csv(table().assign(**odd))})
+    survey = site.choose(
+        outcome="class", covariates=["Age, years"], where={"Smoker (1=yes)": ["a", "b"]}
+    )
+    _, *arguments = arguments_of(site.workspace.forms["analyse"], site.workspace.uploads)
+    arguments.remove("--protocol=standard")
+    monkeypatch.chdir(site.workspace.root)
+    for said in (" ".join(survey.account), cli("inspect", *arguments).out):
+        assert "keeps 20 of 30" in said
+        assert "Covariates: Age, years" in said
+
+
+@pytest.mark.parametrize("form", STUDIES)
+def test_every_option_on_offer_has_one_field(site, form):
+    page = site.http.get(f"/forms/{form}").text
+    for name in options_of(*STUDIES[form]).keys() - {"assay", "protocol"}:
+        assert page.count(f'id="problem-{name}"') == 1, name
+
+
+def test_a_value_past_its_limit_is_refused_beside_its_field_before_a_run(site):
+    site.upload("data", {"a.csv": csv(table())})
+    site.choose(outcome="class", max_size="0")
+    page = site.http.post("/forms/analyse/start").text
+    assert 'id="problem-max_size" role="alert">“Most markers” is 0.' in page
+    assert site.workspace.runs.all() == []

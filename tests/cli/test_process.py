@@ -10,6 +10,8 @@ import time
 import pytest
 
 import omicsieve as sv
+from omicsieve.errors import WORDING
+from omicsieve.options.commands import as_flag
 from tests.support import simulate, write_study
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
@@ -59,7 +61,8 @@ def test_an_interrupted_run_leaves_no_output_and_resumes(how, cli, tmp_path):
     assert (code, "resuming" in err) == (0, True)
     assert not (tmp_path / "out.partial").exists()
     cohort = sv.read(tmp_path / "data.csv", samples=tmp_path / "samples.csv", outcome="class")
-    unbroken = sv.discover(cohort, "quick", permutations=150, jobs=1).summary.model_dump_json()
+    with WORDING.set(as_flag):
+        unbroken = sv.discover(cohort, "quick", permutations=150, jobs=1).summary.model_dump_json()
     assert json.loads((tmp_path / "out/result.json").read_text()) == json.loads(unbroken)
 
 

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 import omicsieve as sv
-from omicsieve.errors import WORDING, as_flag
+from omicsieve.errors import WORDING
+from omicsieve.options.commands import as_flag
 from omicsieve.studies.inspect import account
 from tests.support import protocol, simulate
 

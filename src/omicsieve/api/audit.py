@@ -1,20 +1,26 @@
 """Auditing an analysis for over-fitting."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
 
+from omicsieve.api.command import with_options, workers_of
+from omicsieve.api.read import cohort_of, is_paths
 from omicsieve.api.results import Result
 from omicsieve.data.cohort import Cohort, aligned
 from omicsieve.data.outcomes.continuous import as_quantity
 from omicsieve.document.page import Page
-from omicsieve.errors import InputError
-from omicsieve.protocol.file import load_protocol
+from omicsieve.errors import InputError, option
+from omicsieve.options.commands import (
+    Audit,
+)
+from omicsieve.options.groups import changed
+from omicsieve.options.shared import Reading
+from omicsieve.protocol.file import load_protocol, shipped_names
 from omicsieve.protocol.spec import Protocol
 from omicsieve.report.audit import audit_page
-from omicsieve.runtime.workers import Workers
 from omicsieve.studies.audit import study
 from omicsieve.studies.audit.analyses import (
     Analysis,
@@ -25,45 +31,74 @@ from omicsieve.studies.audit.analyses import (
 )
 from omicsieve.studies.audit.file_function import FileFunction
 
+if TYPE_CHECKING:
+    from omicsieve.studies.audit.study import AuditSummary as _Keys
+else:
+    _Keys = object
 
-class AuditResult(Result):
+
+class AuditResult(Result, _Keys):
+    """The keys of result.json, such as `overfits`, `optimism` and `p_value`."""
+
     summary: study.AuditSummary
+
+    def __init__(self, summary: study.AuditSummary) -> None:
+        super().__init__(summary, {})
 
     def page(self) -> Page:
         return audit_page(self.summary)
 
 
+@with_options
 def audit(
-    analysis: Any,
-    X: Any,
-    y: Any = None,
-    groups: Any = None,
-    *,
-    permutations: int = 100,
-    chance: float | None = None,
-    panel_size: int | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    checkpoints: str | Path | None = None,
+    analysis: Any = None, X: Any = None, y: Any = None, groups: Any = None, **options: Unpack[Audit]
 ) -> AuditResult:
     """Run an analysis on shuffled labels, where an honest one must score at chance.
 
-    `analysis` is a scikit-learn estimator, a protocol, or a function `(X, y) -> estimate`, which
-    also gets `groups` if it has that parameter. `X` may be a Cohort. `chance` is what a function
-    should return on noise: 0.5 by default, or 0 for a continuous outcome. `panel_size` is for
-    the VC bound, where the analysis does not show it.
+    Args:
+        X: The values with samples in rows, a Cohort, or data to read with the options of `read`.
+        y: The outcome, where `X` holds the values alone.
+        groups: Each sample's patient, where `X` holds the values alone.
+
+    Returns:
+        Whether it `overfits`, and its `optimism`: how far it scores above chance on noise.
+
+    Examples:
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> sv.audit(GaussianNB(), sv.demo_cohort(), permutations=10).overfits
+        False
     """
+    if (analysis is None) == (options["protocol"] is None):
+        raise InputError(
+            f"Name what to audit with either {option('analysis', 'FILE.py:FUNCTION')} or "
+            f"{option('protocol')}.",
+            about="analysis",
+        )
+    if isinstance(analysis, str) and not _names_protocol(analysis):
+        analysis = FileFunction.load(analysis)
+    elif analysis is None or isinstance(analysis, str | Path):
+        analysis = load_protocol(analysis or options["protocol"] or "")
+    if y is None and (isinstance(X, Cohort) or is_paths(X) or changed(Reading, options)):
+        X = cohort_of(X, options)
     cohort = X if isinstance(X, Cohort) else Cohort(X, y, groups)
-    prepared = _analysis(analysis, cohort, None if isinstance(X, Cohort) else X, y)
-    workers = Workers(jobs, scheduler, checkpoints)
-    return AuditResult(study.audit(prepared, permutations, chance, panel_size, seed, workers), {})
+    summary = study.audit(
+        _analysis(analysis, cohort, None if isinstance(X, Cohort) else X, y),
+        options["permutations"],
+        options["chance"],
+        options["panel_size"],
+        options["seed"],
+        workers_of(options),
+    )
+    return AuditResult(summary)
+
+
+def _names_protocol(text: str) -> bool:
+    return text.lower() in shipped_names() or (Path(text).is_file() and not text.endswith(".py"))
 
 
 def _analysis(analysis: Any, cohort: Cohort, X: Any, y: Any) -> Analysis:
-    if isinstance(analysis, str | Path | Protocol):
-        protocol = load_protocol(analysis)
-        return ProtocolAnalysis(f"the protocol {protocol.name}", cohort, None, protocol)
+    if isinstance(analysis, Protocol):
+        return ProtocolAnalysis(f"the protocol {analysis.name}", cohort, None, analysis)
     target = analysis.target if isinstance(analysis, FileFunction) else analysis
     if cohort.outcome.levels and _is_regressor(target):
         cohort = cohort.replace(outcome=as_quantity(cohort.outcome))

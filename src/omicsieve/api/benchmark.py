@@ -2,24 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
+import pandas as pd
+
+from omicsieve.api.command import with_options, workers_of
 from omicsieve.api.results import Result
 from omicsieve.data.cohort import Cohort
 from omicsieve.document.page import Page
 from omicsieve.errors import InputError
+from omicsieve.options.shared import Running
 from omicsieve.protocol.file import load_protocol
 from omicsieve.protocol.spec import Protocol
 from omicsieve.report.benchmark import benchmark_page
 from omicsieve.resampling.splitters import SPLITTERS
 from omicsieve.runtime.methods import Spec
-from omicsieve.runtime.workers import Workers
 from omicsieve.studies.benchmark import study
 from omicsieve.studies.benchmark.suite import Suite, Task, read_suite
 
+if TYPE_CHECKING:
+    from omicsieve.studies.benchmark.study import BenchmarkSummary as _Keys
+else:
+    _Keys = object
 
-class BenchmarkResult(Result):
+
+class BenchmarkResult(Result, _Keys):
     """Beside the keys of result.json: `results`, with a row per cohort and protocol."""
+
+    results: pd.DataFrame
 
     def __init__(self, benchmark: study.Benchmark) -> None:
         super().__init__(benchmark.summary, {"results": benchmark.results})
@@ -29,21 +39,30 @@ class BenchmarkResult(Result):
         return benchmark_page(self._benchmark)
 
 
+@with_options
 def benchmark(
     suite: str | Path | Mapping[str, Cohort | tuple[Cohort, Cohort]],
     protocols: Sequence[str | Path | Protocol] | None = None,
     *,
     components: bool = False,
     estimator: Spec | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    checkpoints: str | Path | None = None,
+    **options: Unpack[Running],
 ) -> BenchmarkResult:
     """Run protocols over cohorts on the same splits, and set each against the first.
 
-    `suite` is a TOML file, or cohorts by name; a pair of cohorts is one to train on and one to
-    test on. With `components`, each choice of a protocol's search is also tried on its own.
+    Args:
+        suite: A TOML file, or cohorts by name. A pair of cohorts is one to train on and one to
+            test on. A file also states the next three.
+        protocols: Names, files or protocols; by default the standard one.
+        components: Also try each choice of a protocol's search on its own.
+        estimator: How to split the samples; by default nested cross-validation.
+
+    Returns:
+        The protocols' `standings`, the `best` one, and `results` for each cohort and protocol.
+
+    Examples:
+        >>> sv.benchmark({"leukaemia": sv.demo_cohort()}, ["quick"], estimator="holdout").best
+        'quick'
     """
     if isinstance(protocols, str | Path | Protocol):
         protocols = [protocols]
@@ -60,4 +79,4 @@ def benchmark(
         raise InputError("A suite file names its own protocols, components and estimator.")
     else:
         chosen = read_suite(Path(suite))
-    return BenchmarkResult(study.benchmark(chosen, seed, Workers(jobs, scheduler, checkpoints)))
+    return BenchmarkResult(study.benchmark(chosen, options["seed"], workers_of(options)))

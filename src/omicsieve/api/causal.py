@@ -1,38 +1,50 @@
-"""Neighbours, Markov blankets and causal networks.
+"""Neighbours, Markov blankets and causal networks."""
 
-Every function takes a DataFrame or an array, whose values are used as given, or a Cohort. They
-share these options:
-
-- `alpha`, `fdr`, `max_conditioning`, `symmetry`, `ranks`, `correlation_test`, `adjusted_df`;
-- `required` and `forbidden`, lists of (cause, effect), and `tiers`, lists of names or blocks;
-- `categorical`, the columns of numbers that are codes.
-"""
-
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
 
+from omicsieve.api.command import with_options, workers_of
+from omicsieve.api.read import as_cohort, is_paths, read
 from omicsieve.api.results import Result
 from omicsieve.causal.independence import DataTests
 from omicsieve.causal.queries import DF, LOG_P, STATISTIC, Query
 from omicsieve.data.cohort import Cohort
 from omicsieve.document.page import Page
 from omicsieve.errors import InputError
+from omicsieve.options.commands import (
+    CAUSAL_METHOD,
+    Causal,
+    CausalSearch,
+    Network,
+)
+from omicsieve.options.groups import changed, only
+from omicsieve.options.shared import Reading
 from omicsieve.report.causal import causal_page
 from omicsieve.report.graphml import write_graphml
-from omicsieve.runtime.workers import Workers, one_thread
+from omicsieve.runtime.progress import note
+from omicsieve.runtime.workers import one_thread
 from omicsieve.studies.causal.knowledge import several
 from omicsieve.studies.causal.question import NETWORKS, prepare_question
 from omicsieve.studies.causal.study import CausalSummary, Structure, find_structure
 
+if TYPE_CHECKING:
+    from omicsieve.studies.causal.study import CausalSummary as _Keys
+else:
+    _Keys = object
 
-class CausalResult(Result):
+
+class CausalResult(Result, _Keys):
     """Beside the keys of result.json: `edges` and `nodes`, and around a target `members`,
     `equivalents` and `left_out`."""
+
+    members: pd.DataFrame
+    equivalents: pd.DataFrame
+    left_out: pd.DataFrame
 
     def __init__(self, structure: Structure) -> None:
         self._structure, self.tables = structure, structure.tables
@@ -65,58 +77,139 @@ class Independence(NamedTuple):
     p_value: float
 
 
-def neighbours(table: Any, target: Any = None, method: str = "hiton", **options: Any) -> list[Any]:
-    """The columns that no set of others separates from the target, the surest first.
+@with_options
+def neighbours(
+    table: Any, target: Any = None, method: str = "hiton", **options: Unpack[CausalSearch]
+) -> list[Any]:
+    """Find the columns that no set of others separates from the target.
 
-    `method` is "hiton" or "mmpc". A Cohort's target is its outcome unless you name another.
+    Args:
+        table: A DataFrame or an array, whose values are used as given, or a Cohort.
+        target: A column's name or number. A Cohort's target is by default its outcome.
+        method: "hiton" or "mmpc".
+
+    Returns:
+        Their names, the surest first.
+
+    Examples:
+        >>> a, b, c = np.random.default_rng(0).normal(size=(3, 500)).cumsum(axis=0)
+        >>> chain = pd.DataFrame({"a": a, "b": b, "c": c})
+        >>> sv.neighbours(chain, "a")
+        ['b']
     """
     return _members(table, target, _local(method, "hiton_pc", "mmpc"), options)
 
 
+@with_options
 def markov_blanket(
-    table: Any, target: Any = None, method: str = "hiton", **options: Any
+    table: Any, target: Any = None, method: str = "hiton", **options: Unpack[CausalSearch]
 ) -> list[Any]:
-    """The target's `neighbours`, and then the other causes of its effects."""
+    """Find the columns that make all others independent of the target.
+
+    Args:
+        table: A DataFrame or an array, whose values are used as given, or a Cohort.
+        target: A column's name or number. A Cohort's target is by default its outcome.
+        method: "hiton" or "mmpc".
+
+    Returns:
+        The target's `neighbours`, and then the other causes of its effects.
+
+    Examples:
+        >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 500))
+        >>> sv.markov_blanket(pd.DataFrame({"a": a, "b": b, "sum": a + b + noise}), "a")
+        ['sum', 'b']
+    """
     return _members(table, target, _local(method, "hiton_mb", "mmmb"), options)
 
 
+@with_options
 def learn_network(
-    table: Any, method: str = "mmhc", *, bootstraps: int = 0, **options: Any
+    table: Any, method: str = "mmhc", *, bootstraps: int = 0, **options: Unpack[Network]
 ) -> CausalResult:
-    """A whole network, by "mmhc", "pc" or "fci". Its `edges` are source, target and kind."""
+    """Learn a whole network.
+
+    Args:
+        table: A DataFrame or an array, whose values are used as given, or a Cohort.
+        method: "mmhc", "pc" or "fci".
+        bootstraps: Resamples for the edges' confidence.
+
+    Returns:
+        The network, whose `edges` have a source, a target and a kind.
+
+    Examples:
+        >>> a, b, c = np.random.default_rng(0).normal(size=(3, 500)).cumsum(axis=0)
+        >>> chain = pd.DataFrame({"a": a, "b": b, "c": c})
+        >>> len(sv.learn_network(chain, "pc").edges)
+        2
+    """
     if str(method).strip().lower() not in NETWORKS:
         raise InputError(f"There is no network method {method!r}. Choose mmhc, pc or fci.")
     return causal_structure(table, method=method, bootstraps=bootstraps, **options)
 
 
+@with_options
 def causal_structure(
-    cohort: Any,
-    target: Any = None,
-    method: str | None = None,
-    *,
-    depth: int = 1,
-    bootstraps: int = 100,
-    seed: int = 0,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    checkpoints: str | Path | None = None,
-    **options: Any,
+    cohort: Any, target: Any = None, method: str | None = None, **options: Unpack[Causal]
 ) -> CausalResult:
-    """The region within `depth` edges of a target or outcome, or else the whole network, with
-    each edge's share of bootstraps. This is `omicsieve causal`."""
-    workers = Workers(jobs, scheduler, checkpoints)
+    """Find the region around a target or outcome, or else the whole network.
+
+    This is the command `omicsieve causal`.
+
+    Args:
+        cohort: A DataFrame or an array, whose values are used as given, a Cohort, or the data to
+            read with the options of `read`.
+
+    Returns:
+        The `nodes`, and the `edges` with each one's share of the bootstraps.
+
+    Examples:
+        >>> a, b, c = np.random.default_rng(0).normal(size=(3, 500)).cumsum(axis=0)
+        >>> chain = pd.DataFrame({"a": a, "b": b, "c": c})
+        >>> sv.causal_structure(chain, "a", bootstraps=5).neighbours
+        ['b']
+    """
+    from_files = is_paths(cohort)
+    if from_files or changed(Reading, options):
+        cohort = as_cohort(cohort, options, partial(read, variables=True))
+    method = CAUSAL_METHOD.check("method", method or None)
     with one_thread():
-        table, question = prepare_question(_cohort(cohort), target, method, seed=seed, **options)
-        return CausalResult(find_structure(table, question, depth, bootstraps, seed, workers))
+        table, question = prepare_question(
+            _cohort(cohort), target, method, **only(CausalSearch, options)
+        )
+        depth, bootstraps, seed = options["depth"], options["bootstraps"], options["seed"]
+        result = CausalResult(
+            find_structure(table, question, depth, bootstraps, seed, workers_of(options))
+        )
+    if from_files:
+        for line in (*result.account, *result.decisions, *result.warnings):
+            note(line)
+    return result
 
 
+@with_options
 def independence_test(
-    table: Any, x: Any, y: Any, given: Sequence[Any] = (), **options: Any
+    table: Any, x: Any, y: Any, given: Sequence[Any] = (), **options: Unpack[CausalSearch]
 ) -> Independence:
-    """Test two columns for independence given others, as the searches do."""
+    """Test two columns for independence given others, as the searches do.
+
+    Args:
+        table: A DataFrame or an array, whose values are used as given, or a Cohort.
+        x: The first column.
+        y: The second column.
+        given: The columns to condition on.
+
+    Returns:
+        The `statistic`, its degrees of freedom `df`, and the `p_value`.
+
+    Examples:
+        >>> a, b, c = np.random.default_rng(0).normal(size=(3, 500)).cumsum(axis=0)
+        >>> chain = pd.DataFrame({"a": a, "b": b, "c": c})
+        >>> sv.independence_test(chain, "a", "c", given=["b"]).p_value > 0.01
+        True
+    """
     names = [x, y, *several(given)]
     if isinstance(table, pd.DataFrame) and all(name in table for name in names):
-        table = table[list(dict.fromkeys([*names, *several(options.get("categorical", ()))]))]
+        table = table[list(dict.fromkeys([*names, *options["categorical"]]))]
     found, question = prepare_question(_cohort(table), x, None, **options)
     chosen = np.array([found.find_one(name, "The test") for name in names])
     if len(set(chosen)) < len(chosen):
@@ -141,7 +234,7 @@ def _local(method: str, hiton: str, max_min: str) -> str:
     return hiton if name.startswith("hiton") else max_min
 
 
-def _members(table: Any, target: Any, method: str, options: dict[str, Any]) -> list[Any]:
+def _members(table: Any, target: Any, method: str, options: Mapping[str, Any]) -> list[Any]:
     table = pd.DataFrame(table) if isinstance(table, np.ndarray) and table.ndim == 2 else table
     with one_thread():
         found, question = prepare_question(_cohort(table), target, method, **options)

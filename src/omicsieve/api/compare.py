@@ -1,21 +1,32 @@
 """Comparing selection methods."""
 
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+import pandas as pd
+
+from omicsieve.api.command import with_options, workers_of
+from omicsieve.api.read import Data, cohort_of
 from omicsieve.api.results import Result
-from omicsieve.data.cohort import Cohort, require_cohort
 from omicsieve.document.page import Page
-from omicsieve.ontology.ontology import Ontology, load_ontology
+from omicsieve.ontology.ontology import load_ontology
+from omicsieve.options.commands import Compare, Subsampling
+from omicsieve.options.groups import only
+from omicsieve.options.shared import GeneOntology
 from omicsieve.report.compare import comparison_page
-from omicsieve.runtime.workers import Workers
 from omicsieve.studies.compare import study
 
+if TYPE_CHECKING:
+    from omicsieve.studies.compare.summary import ComparisonSummary as _Keys
+else:
+    _Keys = object
 
-class CompareResult(Result):
+
+class CompareResult(Result, _Keys):
     """Beside the keys of result.json: `rankings` and `curves`. `tables` has every CSV file, such
     as `tables["overlap"]`, `tables["functional"]` and `tables["consensus"]`."""
+
+    rankings: pd.DataFrame
+    curves: pd.DataFrame
 
     def __init__(self, comparison: study.Comparison) -> None:
         super().__init__(comparison.summary, comparison.tables)
@@ -25,41 +36,24 @@ class CompareResult(Result):
         return comparison_page(self._comparison)
 
 
-def compare(
-    cohort: Cohort,
-    methods: Any = None,
-    *,
-    top: int = 10,
-    sizes: Iterable[int] | str | None = None,
-    subsamples: int = 20,
-    fraction: float = 0.9,
-    ontology: str | Path | Ontology | None = None,
-    go_annotations: str | Path | None = None,
-    go: str | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    checkpoints: str | Path | None = None,
-) -> CompareResult:
+@with_options
+def compare(cohort: Data, methods: Any = None, **options: Unpack[Compare]) -> CompareResult:
     """Compare selection methods by overlap, biological function, stability and accuracy.
 
-    `methods` is a list, or a dict by label, of selectors' names, scikit-learn selectors, and
-    functions of X and y that score each feature. "default" stands for the usual ones: the eight
-    classic rankers, or for a continuous or survival outcome, four that support it.
+    Function needs `ontology` and `go_annotations`, or a species as `go`.
 
-    Function needs `ontology` and `go_annotations` (an OBO and a GAF file), a species as `go`, or
-    the result of `load_ontology` as `ontology`.
+    Args:
+        cohort: A Cohort, or the data to read with the options of `read`.
+
+    Returns:
+        Each method's `rankings` and accuracy `curves`, their `overlap`, and the `findings`.
+
+    Examples:
+        >>> result = sv.compare(sv.demo_cohort(), ["test", "chi2"], sizes=[5], subsamples=3)
+        >>> result.methods[:2]
+        ['test', 'chi2']
     """
-    require_cohort(cohort)
-    design = study.CompareOptions(methods, top, _listed(sizes), subsamples, fraction)
-    workers = Workers(jobs, scheduler, checkpoints)
-    loaded = load_ontology(ontology, go_annotations, go=go)
-    return CompareResult(study.compare(cohort, design, loaded, seed, workers))
-
-
-def _listed(sizes: Any) -> tuple[Any, ...]:
-    if sizes is None:
-        return study.DEFAULT_SIZES
-    if isinstance(sizes, str):
-        return tuple(int(w) if w.isdecimal() else w for w in sizes.replace(",", " ").split())
-    return tuple(sizes) if isinstance(sizes, Iterable) else (sizes,)
+    cohort = cohort_of(cohort, options)
+    design = study.CompareOptions(methods, **only(Subsampling, options))
+    terms = load_ontology(**only(GeneOntology, options))
+    return CompareResult(study.compare(cohort, design, terms, options["seed"], workers_of(options)))

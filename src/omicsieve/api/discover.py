@@ -1,24 +1,41 @@
 """Finding a panel."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
+import pandas as pd
+
+from omicsieve.api.command import with_options, workers_of
 from omicsieve.api.model import SignatureModel
+from omicsieve.api.read import Data, check_data, cohort_of, demo_cohort, note_account
 from omicsieve.api.results import Result
-from omicsieve.data.cohort import Cohort, require_cohort
 from omicsieve.document.page import Page
-from omicsieve.ontology.ontology import Ontology, load_ontology
+from omicsieve.ontology.ontology import load_ontology
+from omicsieve.options.commands import PROTOCOL, Demo, Discover, ProtocolChanges
+from omicsieve.options.groups import only
+from omicsieve.options.shared import GeneOntology
 from omicsieve.protocol.file import load_protocol, protocol_text
 from omicsieve.protocol.spec import Protocol
 from omicsieve.report.discover.methods import methods_markdown
 from omicsieve.report.discover.page import discovery_page
-from omicsieve.runtime.workers import Workers
 from omicsieve.studies.discover import study
 
+if TYPE_CHECKING:
+    from omicsieve.studies.discover.study import DiscoverySummary as _Keys
+else:
+    _Keys = object
 
-class DiscoverResult(Result):
-    """Beside the keys of result.json: `model`, `predictions`, and `tables["signature"]`."""
+
+class DiscoverResult(Result, _Keys):
+    """A panel with its estimate. Beside the keys of result.json, such as `performance`:
+
+    Attributes:
+        model: The model that was trained on all samples.
+        predictions: Each sample's cross-validated prediction.
+    """
+
+    model: SignatureModel
+    predictions: pd.DataFrame
 
     def __init__(self, discovery: study.Discovery) -> None:
         tables = {"signature": discovery.signature, "predictions": discovery.predictions}
@@ -42,43 +59,48 @@ class DiscoverResult(Result):
         (folder / "methods.md").write_text(self.methods, "utf-8")
 
 
+@with_options
 def discover(
-    cohort: Cohort,
-    protocol: str | Path | Protocol = "standard",
-    *,
-    max_size: int | None = None,
-    panel_only: bool = False,
-    integration: str | Sequence[str] | None = None,
-    permutations: int | None = None,
-    prevalence: float | None = None,
-    ontology: str | Path | Ontology | None = None,
-    go_annotations: str | Path | None = None,
-    go: str | None = None,
-    runs_on_cohort: int | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    checkpoints: str | Path | None = None,
+    cohort: Data, protocol: str | Path | Protocol = PROTOCOL.default, **options: Unpack[Discover]
 ) -> DiscoverResult:
     """Find a short panel, and estimate how well the whole procedure predicts in new samples.
 
-    `integration` limits how blocks are combined: "together", "vote" or "stack".
-    Predictive values are also given at `prevalence`. With `ontology` and `go_annotations`, or the
-    species `go`, the report lists the panel's enriched terms. `runs_on_cohort` counts the analyses
-    tried so far, this one included, for methods.md.
+    Args:
+        cohort: A Cohort, or the data to read with the options of `read`.
 
-    `scheduler` is a Dask client or address. Finished work is kept in the folder `checkpoints`,
-    and the same call takes it up again.
+    Returns:
+        The panel as `signature`, its `performance`, the `permutation` test and the `model`.
+
+    Examples:
+        >>> result = sv.discover(sv.demo_cohort(), "quick", max_size=5)
+        >>> len(result.signature) <= 5 and result.performance.estimate > 0.8
+        True
     """
-    require_cohort(cohort)
-    chosen = load_protocol(protocol).adjusted(
-        max_size=max_size,
-        panel_only=panel_only,
-        integration=integration,
-        permutations=permutations,
-        prevalence=prevalence,
-    )
-    workers = Workers(jobs, scheduler, checkpoints)
+    check_data(cohort, options)
+    chosen = load_protocol(protocol).adjusted(**only(ProtocolChanges, options))
+    workers = workers_of(options)
     workers.start()
-    terms = load_ontology(ontology, go_annotations, go=go)
-    return DiscoverResult(study.discover(cohort, chosen, seed, workers, terms, runs_on_cohort))
+    cohort = cohort_of(cohort, options)
+    terms = load_ontology(**only(GeneOntology, options))
+    return DiscoverResult(
+        study.discover(cohort, chosen, options["seed"], workers, terms, options["runs_on_cohort"])
+    )
+
+
+@with_options
+def demo(
+    protocol: str | Path | Protocol = PROTOCOL.default, **options: Unpack[Demo]
+) -> DiscoverResult:
+    """Run `discover` on `demo_cohort()`.
+
+    Args:
+
+    Returns:
+        The result of `discover`.
+
+    Examples:
+        >>> sv.demo("quick").performance.estimate > 0.8
+        True
+    """
+    note_account(cohort := demo_cohort())
+    return discover(cohort, protocol, **options)

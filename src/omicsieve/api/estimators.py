@@ -1,5 +1,6 @@
 """scikit-learn estimators."""
 
+from inspect import signature
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +17,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from omicsieve.api.command import documented
 from omicsieve.api.model import SignatureModel
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import DEFAULT_BLOCK, Cohort
@@ -24,6 +26,7 @@ from omicsieve.data.features import Features
 from omicsieve.data.outcomes import Continuous, Outcome, Predictions, Survival, as_outcome
 from omicsieve.data.outcomes.classes import coded_classes, label_text
 from omicsieve.errors import InputError
+from omicsieve.options.commands import COMMANDS
 from omicsieve.protocol.file import load_protocol
 from omicsieve.protocol.matching import apply
 from omicsieve.protocol.model_file import ModelFile
@@ -86,8 +89,19 @@ class _OnMatrix(BaseEstimator):
 class Selector(SelectorMixin, _OnMatrix):
     """Ranks features with one method, on their values as given, and keeps the best `size`.
 
-    `method` is a name, or a dict of `method` and settings. After `fit`, `scores_` has a score
-    for each column, and `order_` the column numbers, best first.
+    Args:
+        method: A selector's name, or a dict of `method` and its settings.
+        size: How many features to keep.
+        random_state: The seed.
+
+    Attributes:
+        scores_: A score for each column.
+        order_: The column numbers, best first.
+
+    Examples:
+        >>> X = np.random.default_rng(0).normal(size=(60, 20))
+        >>> sv.Selector("test", size=1).fit(X, X[:, 7] > 0).get_support(indices=True).tolist()
+        [7]
     """
 
     def __init__(self, method: Spec = "test", size: int = 10, random_state: int = 0) -> None:
@@ -117,7 +131,23 @@ class _Signature(_OnMatrix):
 
     X is on the scale that the user has it. Cross-validating this estimator is honest, since all
     preprocessing and selection happen inside `fit`.
+
+    Args:
+        random_state: The seed.
+
+    Attributes:
+        signature_: The names of the panel's features.
+        model_: The model, which can be saved.
     """
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        """A subclass's docstring gives its first line and its example."""
+        super().__init_subclass__(**settings)
+        if cls.__module__ == __name__:
+            summary, _, examples = (cls.__doc__ or "").partition("\n\n")
+            options = COMMANDS["discover"].options
+            taken = {name: options[name] for name in signature(cls).parameters if name in options}
+            cls.__doc__ = f"{summary}\n\n{documented(_Signature.__doc__, taken)}\n\n{examples}"
 
     def __init__(
         self,
@@ -160,7 +190,13 @@ def _one_column(y: Any) -> Array:
 
 
 class SignatureClassifier(ClassifierMixin, _Signature):
-    __doc__ = _Signature.__doc__
+    """Finds a panel that predicts classes.
+
+    Examples:
+        >>> X = np.random.default_rng(0).normal(size=(60, 20))
+        >>> sv.SignatureClassifier("quick", max_size=1).fit(X, X[:, 7] > 0).signature_
+        ['x7']
+    """
 
     def _outcome(self, y: Any) -> Outcome:
         labels = _one_column(y)
@@ -179,7 +215,13 @@ class SignatureClassifier(ClassifierMixin, _Signature):
 
 
 class SignatureRegressor(RegressorMixin, _Signature):
-    __doc__ = _Signature.__doc__
+    """Finds a panel that predicts a quantity.
+
+    Examples:
+        >>> X = np.random.default_rng(0).normal(size=(60, 20))
+        >>> sv.SignatureRegressor("quick", max_size=1).fit(X, 2 * X[:, 7]).signature_
+        ['x7']
+    """
 
     def _outcome(self, y: Any) -> Outcome:
         return Continuous("outcome", _one_column(y).astype(np.float64))
@@ -189,7 +231,14 @@ class SignatureRegressor(RegressorMixin, _Signature):
 
 
 class SignatureSurvival(_Signature):
-    """Like SignatureRegressor. `y` has two columns, time and event, and `predict` gives risk."""
+    """Finds a panel that predicts risk. `y` has two columns, time and event.
+
+    Examples:
+        >>> X = np.random.default_rng(0).normal(size=(60, 20))
+        >>> y = np.column_stack([np.exp(X[:, 7] + X[:, 8] / 4), np.ones(60)])
+        >>> sv.SignatureSurvival("quick", max_size=1).fit(X, y).signature_
+        ['x7']
+    """
 
     def _outcome(self, y: Any) -> Outcome:
         outcome = as_outcome(y)

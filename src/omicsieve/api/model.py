@@ -3,21 +3,27 @@
 from collections.abc import Sized
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
+from omicsieve.api.command import LoadedFromFile, with_options
+from omicsieve.api.read import is_paths
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError
+from omicsieve.options.groups import only
+from omicsieve.options.reading import ReadOptions
+from omicsieve.options.shared import Applying, Reading
 from omicsieve.protocol.matching import apply, input_ids, match
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.readers.cohort.assemble import read_cohort
-from omicsieve.readers.options import ReadOptions
 from omicsieve.runtime.inputs import FileId, file_ids
 from omicsieve.runtime.progress import note
 
 
-class SignatureModel:
+class SignatureModel(LoadedFromFile):
+    """A trained panel, with all its preprocessing. `discover` and `load_model` give one."""
+
     def __init__(self, stored: ModelFile, source: frozenset[FileId] = frozenset()) -> None:
         self.stored, self.source = stored, source
 
@@ -40,8 +46,8 @@ class SignatureModel:
             )
         self.stored.write(target)
 
-    def read(self, *data: Any, **options: Any) -> Cohort:
-        """Like `omicsieve.read`, but the model's features show which way a table lies."""
+    def read(self, *data: Any, **options: Unpack[Reading]) -> Cohort:
+        """Like `omicsieve.read`, but the model's features show a table's orientation."""
         if len(data) == 1 and isinstance(data[0], Cohort):
             return data[0]
         if len(data) == 1 and isinstance(data[0], pd.Series):
@@ -54,14 +60,20 @@ class SignatureModel:
             data, ReadOptions(**options, known_features=input_ids(self.stored.model))
         )
 
-    def predict(self, *data: Any, standardise: bool = False, **options: Any) -> pd.DataFrame:
-        """The columns sample, prediction and score, p_<class> for each class, and note.
+    @with_options
+    def predict(self, *data: Any, **options: Unpack[Applying]) -> pd.DataFrame:
+        """Predict new samples.
 
-        A sample that gets no call has an empty prediction and score, and the reason in `note`.
+        Args:
+            data: A Cohort, an array, or whatever `omicsieve.read` takes.
 
-        `data` is a Cohort, an array, or whatever `omicsieve.read` takes, with its options.
+        Returns:
+            The table that `omicsieve.predict` gives.
         """
-        cohort, declined = match(self.stored, self.read(*data, **options), standardise)
+        standardise = options["standardise"]
+        cohort, declined = match(
+            self.stored, self.read(*data, **only(Reading, options)), standardise
+        )
         for line in cohort.notes:
             note(line)
         if self.stored.doubt is not None:
@@ -92,8 +104,42 @@ def _are_numbers(items: list[Any]) -> bool:
     return bool(items) and not isinstance(items[0], str | PathLike)
 
 
+@with_options
+def predict(
+    model: SignatureModel | str | Path, cohort: Any, **options: Unpack[Applying]
+) -> pd.DataFrame:
+    """Apply a model to new samples.
+
+    Args:
+        model: A model, its file, or the result folder that has one.
+        cohort: A Cohort, an array, or the data to read with the options of `read`.
+
+    Returns:
+        The columns sample, prediction and score, p_<class> for each class, and note. A sample
+        that gets no call has an empty prediction and score, and the reason in `note`.
+
+    Examples:
+        >>> list(sv.predict(sv.demo("quick").model, "expression.csv.gz"))[:3]
+        ['sample', 'prediction', 'score']
+    """
+    data = cohort if isinstance(cohort, list | tuple) and is_paths(cohort) else [cohort]
+    return load_model(model).predict(*data, **options)
+
+
 def load_model(path: str | Path | SignatureModel) -> SignatureModel:
-    """Open a model.json, or the result folder that has one."""
+    """Open a saved model.
+
+    Args:
+        path: A model.json, or the result folder that has one.
+
+    Returns:
+        The model, with its `signature` and `predict`.
+
+    Examples:
+        >>> result = sv.demo("quick", out="result")
+        >>> sv.load_model("result").signature == result.signature
+        True
+    """
     if isinstance(path, SignatureModel):
         return path
     if not isinstance(path, str | PathLike):

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -28,12 +28,15 @@ class Result(ABC):
     def __init__(self, summary: Summary, tables: dict[str, pd.DataFrame]) -> None:
         self.summary, self.tables = summary, tables
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name in ("summary", "tables"):
-            raise AttributeError(name)
-        if name in self.tables and name not in type(self.summary).model_fields:
-            return self.tables[name]
-        return getattr(self.summary, name)
+    # Hidden from type checkers, which see the keys through each result's second base, `_Keys`.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name.startswith("_") or name in ("summary", "tables"):
+                raise AttributeError(name)
+            if name in self.tables and name not in type(self.summary).model_fields:
+                return self.tables[name]
+            return getattr(self.summary, name)
 
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *type(self.summary).model_fields, *self.tables})
@@ -75,7 +78,19 @@ class Result(ABC):
 
 
 def load_result(path: str | Path) -> SimpleNamespace:
-    """The content of a result.json (or of the folder that has one), with keys as attributes."""
+    """Open a saved result.
+
+    Args:
+        path: A result.json, or the folder that has one.
+
+    Returns:
+        Its content, with keys as attributes.
+
+    Examples:
+        >>> sv.demo("quick").save("saved")
+        >>> sv.load_result("saved").kind
+        'discover'
+    """
     path = Path(path) / "result.json" if Path(path).is_dir() else Path(path)
 
     def build(data: dict[str, Any]) -> SimpleNamespace:

@@ -2,21 +2,36 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
+import pandas as pd
+
+from omicsieve.api.command import with_options
 from omicsieve.api.model import SignatureModel, load_model
+from omicsieve.api.read import Data, as_cohort, check_data, note_account
 from omicsieve.api.results import Result
-from omicsieve.data.cohort import Cohort, require_cohort
+from omicsieve.data.cohort import Cohort
 from omicsieve.document.page import Page
 from omicsieve.errors import InputError
-from omicsieve.protocol.spec import checked_prevalence
+from omicsieve.options.commands import (
+    Validate,
+)
 from omicsieve.report.validate import validation_page
 from omicsieve.studies import validate as study
 
 Given = SignatureModel | str | Path
 
 
-class ValidateResult(Result):
+if TYPE_CHECKING:
+    from omicsieve.studies.validate import ValidationSummary as _Keys
+else:
+    _Keys = object
+
+
+class ValidateResult(Result, _Keys):
     """Beside the keys of result.json: `predictions`."""
+
+    predictions: pd.DataFrame
 
     def __init__(self, validation: study.Validation, models: Iterable[SignatureModel]) -> None:
         super().__init__(validation.summary, {"predictions": validation.predictions})
@@ -27,20 +42,28 @@ class ValidateResult(Result):
         return validation_page(self._validation)
 
 
+@with_options
 def validate(
-    model: Given | Sequence[Given] | Mapping[str, Given],
-    cohort: Cohort,
-    *,
-    standardise: bool = False,
-    prevalence: float | None = None,
-    seed: int = 0,
+    model: Given | Sequence[Given] | Mapping[str, Given], cohort: Data, **options: Unpack[Validate]
 ) -> ValidateResult:
     """Apply a model, unchanged, to a cohort with known outcomes.
 
-    Given several, it reports the best and corrects its score for the choice. `standardise`
-    rescales each marker within this cohort, for one that was measured on another scale.
+    Args:
+        model: A model, or its file. Of several, it reports the best, and corrects its score for
+            the choice.
+        cohort: A Cohort, or the data to read with the options of `read`. The outcome's column
+            is by default the one that the model names.
+
+    Returns:
+        The `performance`, its `agreement` with the discovery's, and the `predictions`.
+
+    Examples:
+        >>> cohort = sv.demo_cohort()
+        >>> model = sv.discover(cohort.take(np.arange(0, 79, 2)), "quick").model
+        >>> sv.validate(model, cohort.take(np.arange(1, 79, 2))).samples
+        39
     """
-    require_cohort(cohort)
+    check_data(cohort, options)
     if not isinstance(model, Mapping):
         given = model if isinstance(model, Iterable) and not isinstance(model, str) else [model]
         model = {
@@ -50,8 +73,21 @@ def validate(
     if not model:
         raise InputError("Give at least one model to validate.")
     loaded = {name: load_model(one) for name, one in model.items()}
+    if not isinstance(cohort, Cohort):
+        cohort = _read(next(iter(loaded.values())), cohort, dict(options))
     stored = {name: one.stored for name, one in loaded.items()}
-    return ValidateResult(
-        study.validate(stored, cohort, standardise, checked_prevalence(prevalence), seed),
-        loaded.values(),
+    validation = study.validate(
+        stored, cohort, options["standardise"], options["prevalence"], options["seed"]
     )
+    return ValidateResult(validation, loaded.values())
+
+
+def _read(model: SignatureModel, data: Data, options: dict[str, Any]) -> Cohort:
+    if options["outcome"] is None:
+        outcome, *event = model.stored.outcome
+        options |= {"outcome": outcome, "event": options["event"] or next(iter(event), None)}
+    cohort = as_cohort(data, options, model.read)
+    # Unless it is stated, the positive class is the model's, whichever is the rarer here.
+    link = model.stored.model.link.facing(cohort.outcome)
+    note_account(cohort.replace(outcome=link.match(cohort.outcome)))
+    return cohort

@@ -5,20 +5,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from omicsieve.app.choices import Choices, FileField
+from omicsieve.app.form_options import OFFERED, options_of
 from omicsieve.app.uploads import Upload, Uploads
 from omicsieve.data.block import COVARIATES
 from omicsieve.data.cohort import DEFAULT_BLOCK
+from omicsieve.errors import InputError
+from omicsieve.options.commands import as_flag
+from omicsieve.options.groups import only
+from omicsieve.options.shared import Reading
 from omicsieve.runtime.output import file_stem
-
-_READ_FILES: tuple[FileField, ...] = ("samples", "annotation", "keep", "drop")
-_ONTOLOGY: tuple[FileField, ...] = ("ontology", "go_annotations")
-_SETTINGS = {
-    "discover": ("protocol", "max_size", "panel_only", "prevalence", "seed"),
-    "compare": ("top", "seed"),
-    "causal": ("target", "method", "seed"),
-    "predict": ("standardise",),
-    "validate": ("standardise", "prevalence"),
-}
 
 
 class Inputs(BaseModel):
@@ -39,38 +34,56 @@ def present_files(choices: Choices, uploads: Uploads) -> dict[FileField, list[Up
     }
 
 
-def inputs_of(choices: Choices, uploads: Uploads) -> Inputs:
-    files = present_files(choices, uploads)
+def _path(upload: Upload, choices: Choices) -> str:
+    worksheet = choices.worksheet.get(upload.id)
+    return f"{upload.path}#{worksheet}" if worksheet else upload.path
 
-    def path(upload: Upload) -> str:
-        worksheet = choices.worksheet.get(upload.id)
-        return f"{upload.path}#{worksheet}" if worksheet else upload.path
 
-    single = {field: path(found[0]) for field, found in files.items() if found}
+def _values(choices: Choices, files: dict[FileField, list[Upload]]) -> dict[str, Any]:
+    """The study's options that the form sets. Lists stay lists, and numbers are still text."""
     blocks = _named(files.get("data", []), choices)
     assays = {name: assay for name, one in blocks.items() if (assay := choices.assay.get(one.id))}
-    several = len(blocks) > 1
-    roles = ("outcome", "event", "positive", "group", "batch") * (choices.study != "predict")
-    reading = {
-        **{str(field): single.get(field) for field in _READ_FILES},
-        **{role: getattr(choices, role) for role in roles},
-        "covariates": ",".join(choices.covariates),
-        "where": [f"{column}={','.join(kept)}" for column, kept in choices.where.items() if kept],
-        "assay": ",".join(f"{name}={kind}" if several else kind for name, kind in assays.items()),
-        "layout": choices.layout,
+    filled, options = choices.filled, options_of(choices.study)
+    values = {
+        **{name: choices[name] for name in options if name in filled},
+        **{name: _path(found[0], choices) if found else "" for name, found in files.items()},
+        "where": {column: kept for column, kept in choices.where.items() if kept},
+        "assay": ",".join(
+            f"{name}={kind}" if len(blocks) > 1 else kind for name, kind in assays.items()
+        ),
     }
+    return {name: values[name] for name in options if values.get(name, "") not in ("", [], {})}
+
+
+def refused_values(choices: Choices) -> dict[str, str]:
+    """By field, the message for each value that its option does not allow."""
+    problems = {}
+    for name, value in _values(choices, {}).items():
+        try:
+            OFFERED[name].check(name, OFFERED[name].from_text(value))
+        except InputError as error:
+            problems[name] = str(error)
+    return problems
+
+
+def inputs_of(choices: Choices, uploads: Uploads) -> Inputs:
+    files = present_files(choices, uploads)
+    blocks = _named(files.get("data", []), choices)
     return Inputs(
         study=choices.study,
-        model=single.get("model"),
-        data=[f"{name}={path(one)}" if several else path(one) for name, one in blocks.items()],
-        reading={name: value for name, value in reading.items() if value},
-        standardise=choices.standardise,
+        model=next((upload.path for upload in files.get("model", [])), None),
+        data=[
+            f"{name}=" * (len(blocks) > 1) + _path(upload, choices)
+            for name, upload in blocks.items()
+        ],
+        reading=only(Reading, _values(choices, files)),
+        standardise=bool(choices["standardise"]),
         paths={upload.id: upload.path for found in files.values() for upload in found},
     )
 
 
 def _named(uploads: list[Upload], choices: Choices) -> dict[str, Upload]:
-    """Blocks by a name that is safe in NAME=FILE, and in the list of --assay."""
+    """Blocks by a name that is safe in NAME=FILE, and in the list of assays."""
     if len(uploads) == 1:
         return {DEFAULT_BLOCK: uploads[0]}
     blocks: dict[str, Upload] = {}
@@ -85,14 +98,11 @@ def _named(uploads: list[Upload], choices: Choices) -> dict[str, Upload]:
 def arguments_of(choices: Choices, uploads: Uploads) -> list[str]:
     """All but the options that depend on the run's place among the others."""
     inputs = inputs_of(choices, uploads)
-    options = inputs.reading | {name: getattr(choices, name) for name in _SETTINGS[choices.study]}
-    if choices.study in ("discover", "compare"):
-        files = present_files(choices, uploads)
-        options |= {field: files[field][0].path for field in _ONTOLOGY if files.get(field)}
     arguments = [choices.study, *([inputs.model] if inputs.model else []), *inputs.data]
-    for name, given in options.items():
-        option = f"--{name.replace('_', '-')}"
-        # Joined by "=", a value that starts with a dash is still a value.
-        for value in filter(None, given if isinstance(given, list) else [given]):
-            arguments.append(option if value is True else f"{option}={value}")
+    for name, value in _values(choices, present_files(choices, uploads)).items():
+        if isinstance(value, bool):
+            arguments.append(as_flag(name, value))
+        else:
+            # Joined by "=", a value that starts with a dash is still a value.
+            arguments += [f"{as_flag(name)}={text}" for text in OFFERED[name].to_texts(value)]
     return arguments

@@ -3,58 +3,64 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
+
+from omicsieve.app.form_options import OFFERED, STUDIES, FormName
 
 Text = Annotated[str, StringConstraints(max_length=2000, pattern=r"^[^\x00]*$")]
 UploadId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{12}$")]
-# Each is named for the option that takes it.
-FileField = Literal[
-    "data", "model", "samples", "annotation", "keep", "drop", "ontology", "go_annotations"
-]
-FormName = Literal["analyse", "apply"]
+_FILE_FIELDS = ["data", "model", *(name for name, one in OFFERED.items() if one.widget == "file")]
+FileField = Annotated[str, StringConstraints(pattern=f"^({'|'.join(_FILE_FIELDS)})$")]
 
 _KEYED = {"files": True, "where": True, "assay": False, "worksheet": False}  # True: a list each
 
 
 class Choices(BaseModel):
-    """An empty text leaves the option to the command line's default."""
+    """The fields with a shape of their own, and by its keyword any other option on offer.
 
-    model_config = ConfigDict(extra="forbid")
+    An empty text leaves the option to the command line's default.
+    """
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, bool | Text | list[Text]]
 
     format_version: Literal[1] = 1
-    study: Literal["discover", "compare", "causal", "predict", "validate"] = "discover"
+    study: str = "discover"
     files: dict[FileField, list[UploadId]] = {}
     assay: dict[UploadId, Text] = {}
     worksheet: dict[UploadId, Text] = {}
-    layout: Text = ""
-    outcome: Text = ""
-    event: Text = ""
-    positive: Text = ""
-    group: Text = ""
-    batch: Text = ""
-    covariates: list[Text] = []
     where: dict[Text, list[Text]] = {}
     protocol: Literal["quick", "standard", "thorough"] = "standard"
-    max_size: Text = ""
-    panel_only: bool = False
-    prevalence: Text = ""
-    top: Text = ""
-    target: Text = ""
-    method: Text = ""
-    standardise: bool = False
-    seed: Text = ""
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if not any(self.study in studies for studies in STUDIES.values()):
+            raise ValueError(f"there is no study {self.study!r}")
+        for name in self.__pydantic_extra__:
+            if name not in OFFERED or name in _FILE_FIELDS:
+                raise ValueError(f"there is no field {name!r}")
+        return self
+
+    def __getitem__(self, name: str) -> Any:
+        """What a field holds, or would hold untouched."""
+        option = OFFERED[name]
+        blank = {"flag": option.default, "columns": []}.get(option.widget, "")
+        return getattr(self, name, blank)
 
     @classmethod
     def from_controls(cls, controls: Iterable[tuple[str, str]]) -> Self:
         """From a form's names and values, where `assay.ID` is an entry of `assay`."""
-        fields: dict[str, Any] = {name: {} for name in _KEYED} | {"covariates": []}
+        fields: dict[str, Any] = {name: {} for name in _KEYED}
         for control, value in controls:
             name, _, key = control.partition(".")
+            widget = OFFERED[name].widget if name in OFFERED else None
             if name == "filter":
                 if value:
                     fields["where"].setdefault(value, [])
-            elif name == "covariates":
-                fields[name].append(value)
+            elif widget == "columns":
+                fields.setdefault(name, []).append(value)
+            elif widget == "flag":
+                fields[name] = {"true": True, "false": False}.get(value, "")
             elif _KEYED.get(name):
                 fields[name].setdefault(key, []).append(value)
             elif name in _KEYED:
@@ -65,7 +71,7 @@ class Choices(BaseModel):
 
     @property
     def form(self) -> FormName:
-        return "apply" if self.study in ("predict", "validate") else "analyse"
+        return next(form for form, studies in STUDIES.items() if self.study in studies)
 
     @property
     def upload_ids(self) -> list[str]:
@@ -74,8 +80,11 @@ class Choices(BaseModel):
     @property
     def filled(self) -> set[str]:
         """The fields that hold anything."""
-        fields = dict(self) | {"assay": any(self.assay.values())}
-        return {name for name, value in (*fields.items(), *self.files.items()) if value}
+        fields = dict(self) | {"assay": any(self.assay.values())} | self.files
+        flags = {name for name in fields if name in OFFERED and OFFERED[name].widget == "flag"}
+        return {name for name, value in fields.items() if value and name not in flags} | {
+            name for name in flags if fields[name] not in ("", OFFERED[name].default)
+        }
 
     def changed(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)

@@ -7,15 +7,16 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
 from omicsieve.api.read import DEMO
-from omicsieve.app.arguments import inputs_of, present_files
-from omicsieve.app.choices import Choices, FileField, FormName, Text, UploadId
+from omicsieve.app.arguments import inputs_of, present_files, refused_values
+from omicsieve.app.choices import Choices, FileField, Text, UploadId
+from omicsieve.app.form_options import OFFERED, STUDIES, FormName, as_label, options_of
 from omicsieve.app.guard import UPLOAD_PATH
 from omicsieve.app.pages import Space, render
 from omicsieve.app.survey import Survey
 from omicsieve.app.uploads import sheet_among
 from omicsieve.app.workspace import Workspace, blank
 from omicsieve.assays.base import ASSAYS
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, worded
 from omicsieve.runtime.output import explained_write_errors
 
 router = APIRouter()
@@ -50,6 +51,12 @@ def show(space: Space, form: FormName, wait: bool = False, check: bool = False) 
         problems=_problems(space, choices, survey) if check else survey.problems,
         tried=space.runs.tried(survey.identity) if survey.identity else 0,
         runs=space.runs.all()[::-1],
+        offered=options_of(*STUDIES[form]),
+        studies={
+            name: " ".join(study for study in STUDIES[form] if name in options_of(study))
+            for name in OFFERED
+        },
+        placed=set(),
         assays={name: assay.title for name, assay in ASSAYS.classes().items()},
     )
 
@@ -57,8 +64,8 @@ def show(space: Space, form: FormName, wait: bool = False, check: bool = False) 
 def _problems(space: Workspace, choices: Choices, survey: Survey) -> dict[str, str]:
     """What keeps the run from starting: a fault in a file, or else something left unanswered."""
     files = present_files(choices, space.uploads)
-    if survey.problems:
-        return survey.problems
+    if problems := survey.problems | worded(as_label, refused_values, choices):
+        return problems
     if choices.form == "apply" and not files.get("model"):
         return {"model": "Choose a model."}
     if not files.get("data"):
@@ -163,6 +170,6 @@ def demo(space: Space) -> RedirectResponse:
         files = {
             field: [space.uploads.copy(DEMO / name, name)] for field, name in _DEMO_FILES.items()
         }
-        choices = Choices(files=files, outcome="class")
+        choices = Choices(files=files).changed(outcome="class")
         run = space.start(choices, space.survey(choices))
     return RedirectResponse(f"/runs/{run.number}", 303)

@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse
 
 from omicsieve.app.workspace import Workspace
 from omicsieve.errors import counted
+from omicsieve.options.commands import as_flag
 from omicsieve.report.render import template_environment
 
 
@@ -27,5 +28,5 @@ def render(template: str, status: int = 200, **values: Any) -> HTMLResponse:
 @cache
 def _templates() -> jinja2.Environment:
     environment = template_environment("omicsieve.app")
-    environment.globals["counted"] = counted
+    environment.globals |= {"counted": counted, "as_flag": as_flag}
     return environment

@@ -1,15 +1,18 @@
 """Runs the command line, one run at a time, since each uses every core."""
 
+import json
 import subprocess
 import threading
+from contextlib import suppress
 
 from omicsieve.api.results import load_result
 from omicsieve.app import processes
-from omicsieve.app.runs import Run, Runs, State
+from omicsieve.app.form_options import as_label, options_of
+from omicsieve.app.runs import FAILURE, Run, Runs, State
 from omicsieve.app.uploads import Uploads
 from omicsieve.errors import InputError
 from omicsieve.runtime.output import living_owner, mark_owner
-from omicsieve.runtime.progress import PROGRESS_FILE
+from omicsieve.runtime.progress import FAILURE_FILE, PROGRESS_FILE
 from omicsieve.runtime.result_folder import staging
 
 PREDICTIONS = "predictions.csv"
@@ -60,6 +63,7 @@ class Runner:
             return
         folder = self._runs.folder(run.number)
         (progress := folder / "progress.jsonl").unlink(missing_ok=True)
+        (failure := folder / FAILURE).unlink(missing_ok=True)
         with (folder / "stdout.txt").open("wb") as out, (folder / "log.txt").open("wb") as log:
             run.state = "running"
             self._count(run)
@@ -67,7 +71,7 @@ class Runner:
                 "omicsieve",
                 [*run.command(f"runs/{run.number}/result"), *self._cores],
                 self._runs.root,
-                {PROGRESS_FILE: str(progress)},
+                {PROGRESS_FILE: str(progress), FAILURE_FILE: str(failure)},
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=log,
@@ -103,9 +107,11 @@ class Runner:
         self._runs.save(run)
 
     def _failure(self, run: Run, code: int) -> str:
-        _, stated, message = f"\n{self._runs.log(run)}".rpartition("\nError: ")
-        if stated:
-            return self._uploads.with_labels(message.strip())
+        with suppress(OSError, ValueError):
+            stated = json.loads((self._runs.folder(run.number) / FAILURE).read_text("utf-8"))
+            message = self._uploads.with_labels(stated["message"])
+            is_field = stated["about"] in options_of(run.choices.study)
+            return message + (f" The field is {as_label(stated['about'])}." if is_field else "")
         if code < 0:
             return "The system stopped the run, most likely for lack of memory. Try fewer features."
         return "The run stopped unexpectedly. The notes below say where."

@@ -18,7 +18,8 @@ from omicsieve.runtime.stored import read_versioned
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 64 << 20
-_WORKING_FILES = ("log.txt", "stdout.txt", "progress.jsonl", "process")
+FAILURE = "failure.json"
+_WORKING_FILES = (FAILURE, "log.txt", "stdout.txt", "progress.jsonl", "process")
 
 State = Literal["waiting", "running", "done", "failed", "cancelled", "interrupted", "deleted"]
 

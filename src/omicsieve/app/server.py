@@ -25,7 +25,7 @@ from omicsieve.app import form_routes, run_routes
 from omicsieve.app.guard import LOOPBACK, Access, Guard
 from omicsieve.app.pages import render
 from omicsieve.app.workspace import Workspace
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.runtime.progress import note
 from omicsieve.runtime.stored import first_problem
 
@@ -79,7 +79,9 @@ def prepared(
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
         reason = os.strerror(error.errno or 0)
-        raise InputError(f"Cannot listen on port {port}: {reason}. Give another --port.") from None
+        raise InputError(
+            f"Cannot listen on port {port}: {reason}. Give another {option('port')}.", about="port"
+        ) from None
     with listener, closing(Workspace(folder, jobs)) as workspace:
         access = Access(listener.getsockname()[1])
         config = uvicorn.Config(

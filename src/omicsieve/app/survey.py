@@ -3,11 +3,10 @@
 Run as a module, it answers each line of `Inputs` on stdin with a line of `Survey`.
 """
 
-import re
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -17,25 +16,23 @@ from pydantic import BaseModel
 
 from omicsieve.api.model import SignatureModel, load_model
 from omicsieve.app.arguments import Inputs
+from omicsieve.app.form_options import as_label, options_of
 from omicsieve.app.identity import Identity, outcome_digests, sample_digests
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.design import require_design
-from omicsieve.errors import InputError, as_flag, counted, listing, worded
+from omicsieve.errors import InputError, counted, listing, worded
+from omicsieve.options.reading import ReadOptions
 from omicsieve.protocol.matching import input_ids, match
 from omicsieve.readers.cells.frames import as_text
-from omicsieve.readers.cells.names import spelt
-from omicsieve.readers.cells.source import Source
 from omicsieve.readers.cells.workbook import WORKBOOK_SUFFIXES
 from omicsieve.readers.cohort.assemble import read_cohort
 from omicsieve.readers.cohort.feature_lists import Annotation
 from omicsieve.readers.cohort.sheet import read_sheet
-from omicsieve.readers.options import ReadOptions
 from omicsieve.studies.inspect import account
 
 MOST_LEVELS = 40
 # Of a wide table, the features at either end are offered: that is where a numeric outcome stands.
 _END_FEATURES = 100
-_ROLES = ("outcome", "event", "positive", "where", "group", "batch", "covariates")
 _WITH_MODEL = ("predict", "validate")
 _FILE_OPTIONS = ("samples", "assay", "layout")
 
@@ -92,16 +89,16 @@ class _Outline:
 
 def _read_data(found: Survey, inputs: Inputs, model: SignatureModel | None) -> None:
     known = input_ids(model.stored.model) if model else frozenset()
-    plain = ReadOptions(known_features=known, variables=inputs.study == "causal")
+    variables = inputs.study == "causal"
     files = {name: value for name, value in inputs.reading.items() if name in _FILE_OPTIONS}
     reading, whole = dict(inputs.reading), None
-    with suppress(InputError):  # The outcome's name may yet show which way the table lies.
-        whole = _unfiltered(tuple(inputs.data), replace(plain, group="none", batch="none", **files))
+    with suppress(InputError):  # The outcome's name may yet show the table's orientation.
+        whole = _unfiltered(tuple(inputs.data), known, variables, **files)
         found.columns, found.features = whole.columns, whole.features
     if model and inputs.study == "validate" and "outcome" not in reading:
         reading = dict(zip(("outcome", "event"), model.stored.outcome, strict=False)) | reading
     try:
-        cohort = read_cohort(inputs.data, replace(plain, **reading))
+        cohort = read_cohort(inputs.data, ReadOptions(known, variables, **reading))
         found.account = account(cohort)
         if model is not None:
             matched = match(model.stored, cohort, inputs.standardise).cohort
@@ -109,7 +106,7 @@ def _read_data(found: Survey, inputs: Inputs, model: SignatureModel | None) -> N
         elif cohort.has_outcome and inputs.study != "causal":
             require_design(cohort, 2)
     except InputError as error:
-        found.problems[_blamed(str(error), reading, readable=whole is not None)] = str(error)
+        found.problems[_field(error, inputs.study, readable=whole is not None)] = str(error)
         return
     whole = whole or _outline(cohort, with_features="samples" not in files)
     found.columns, found.features = whole.columns, whole.features
@@ -121,8 +118,11 @@ def _read_data(found: Survey, inputs: Inputs, model: SignatureModel | None) -> N
 
 
 @lru_cache(maxsize=8)
-def _unfiltered(data: tuple[str, ...], options: ReadOptions) -> _Outline:
+def _unfiltered(
+    data: tuple[str, ...], known: frozenset[str], variables: bool, **files: str
+) -> _Outline:
     """An upload never changes once it can be read, so its path stands for its content."""
+    options = ReadOptions(known, variables, group="none", batch="none", **files)
     return _outline(read_cohort(data, options), with_features=options.samples is None)
 
 
@@ -161,30 +161,15 @@ def _columns(frame: pd.DataFrame) -> dict[str, Column]:
     return columns
 
 
-def _blamed(message: str, reading: dict[str, Any], readable: bool) -> str:
-    """The field to mend: the one whose option or column the message names first."""
-    named: list[str] = re.findall(r"--([a-z]+)", message)
-    if not readable:
-        return "layout" if message.startswith("Nothing shows") else "data"
-    quoted = re.findall(r"'([^']*)'", message)
-    if "positive" in named:
-        return "positive"
-    if options := [name for name in named if name in (*_ROLES, "keep", "drop")]:
-        return options[0]
-    for role in ("covariates", "group", "batch", "event", "outcome"):
-        if any(spelt(column, quoted) for column in reading.get(role, "").split(",") if column):
-            return role
-    lists = (name for name in ("keep", "drop", "annotation") if name in reading)
-    return next((name for name in lists if _mentions(message, reading[name])), "data")
-
-
-def _mentions(message: str, path: str) -> bool:
-    source = Source(path)
-    return source.name in message or str(source.path) in message
+def _field(error: InputError, study: str, readable: bool) -> str:
+    """Where to show the error. If even the whole table is unreadable, no column is at fault."""
+    if error.about not in options_of(study) or error.about == "assay":
+        return "data"
+    return error.about if readable or error.about in _FILE_OPTIONS else "data"
 
 
 if __name__ == "__main__":
     for line in sys.stdin:
         with redirect_stdout(sys.stderr):
-            answer = worded(as_flag, survey, Inputs.model_validate_json(line))
+            answer = worded(as_label, survey, Inputs.model_validate_json(line))
         print(answer.model_dump_json(), flush=True)

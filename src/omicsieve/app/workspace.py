@@ -7,20 +7,21 @@ from pathlib import Path
 from typing import get_args
 
 from omicsieve.app.arguments import arguments_of, inputs_of, present_files
-from omicsieve.app.choices import Choices, FormName
+from omicsieve.app.choices import Choices
+from omicsieve.app.form_options import STUDIES, FormName
 from omicsieve.app.runner import Runner
 from omicsieve.app.runs import Run, Runs, read_record, write_record
 from omicsieve.app.survey import Survey
 from omicsieve.app.surveyor import Surveyor
 from omicsieve.app.uploads import Uploads
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.runtime.output import explained_write_errors, living_owner, mark_owner
 
 _MARK = ".omicsieve-app"
 
 
 def blank(form: FormName) -> Choices:
-    return Choices(study="discover" if form == "analyse" else "predict")
+    return Choices(study=STUDIES[form][0])
 
 
 class Workspace:
@@ -39,11 +40,15 @@ class Workspace:
         mark = self.root / _MARK
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not mark.exists() and any(self.root.glob("[!.]*")):
-            raise InputError(f"{self.root} holds other files. Give a new or empty one as --folder.")
+            raise InputError(
+                f"{self.root} holds other files. Give a new or empty one as {option('folder')}.",
+                about="folder",
+            )
         if pid := living_owner(mark):
             raise InputError(
                 f"The page is already open on {self.root}, in process {pid}. Use the link that it "
-                "printed, stop it, or give another --folder."
+                f"printed, stop it, or give another {option('folder')}.",
+                about="folder",
             )
         mark_owner(mark, os.getpid())
 
@@ -80,7 +85,7 @@ class Workspace:
         with self.lock:
             files = present_files(choices, self.uploads)
             title = ", ".join(upload.title for upload in files["data"])
-            target = choices.target if choices.study == "causal" else ""
+            target = choices["target"] if choices.study == "causal" else ""
             run = Run(
                 number=self.runs.next_number(),
                 created=datetime.now().astimezone(),

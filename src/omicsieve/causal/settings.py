@@ -2,7 +2,12 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
+
+from omicsieve.options.commands import CausalSearch
+from omicsieve.options.groups import checked
+
+_DEFAULTS = checked(CausalSearch, {})
 
 
 class Settings(BaseModel):
@@ -12,13 +17,13 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
-    alpha: float = Field(0.05, gt=0, lt=1)
-    fdr: float = Field(0.05, gt=0, le=1)
-    max_conditioning: int | None = Field(3, ge=0)
-    symmetry: bool = True
-    ranks: bool = False
-    correlation_test: Literal["z", "t"] = "z"
-    adjusted_df: bool = True
+    alpha: float = _DEFAULTS["alpha"]
+    fdr: float = _DEFAULTS["fdr"]
+    max_conditioning: int | None = _DEFAULTS["max_conditioning"]
+    symmetry: bool = _DEFAULTS["symmetry"]
+    ranks: bool = _DEFAULTS["ranks"]
+    correlation_test: Literal["z", "t"] = _DEFAULTS["correlation_test"]
+    adjusted_df: bool = _DEFAULTS["adjusted_df"]
 
     def largest_set(self, available: int) -> int:
         limit = self.max_conditioning

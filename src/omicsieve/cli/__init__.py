@@ -2,20 +2,21 @@
 
 import atexit
 import gc
+import json
 import logging
-import pkgutil
+import os
 import signal
 import sys
-from importlib import import_module
+from pathlib import Path
 
-from omicsieve.cli import commands
-from omicsieve.cli.options import app
+from omicsieve.cli.commands import app
+from omicsieve.cli.page import open_page
 from omicsieve.cli.stdout import checked_stdout
-from omicsieve.errors import WORDING, InputError, as_flag
-from omicsieve.runtime.progress import LOGGER
+from omicsieve.errors import WORDING, InputError
+from omicsieve.options.commands import as_flag
+from omicsieve.runtime.progress import FAILURE_FILE, LOGGER
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    import_module(f"{commands.__name__}.{_module.name}")
+app.command("app")(open_page)
 
 
 def program() -> None:
@@ -35,7 +36,7 @@ def main(arguments: list[str] | None = None) -> None:
         with WORDING.set(as_flag), checked_stdout():
             app(arguments, prog_name="omicsieve")
     except InputError as error:
-        _fail(str(error))
+        _fail(str(error), error.about)
     except MemoryError:
         _fail("There is not enough memory. Try --jobs 1, fewer features, or a larger machine.")
     finally:
@@ -43,6 +44,8 @@ def main(arguments: list[str] | None = None) -> None:
         LOGGER.removeHandler(handler)
 
 
-def _fail(message: str) -> None:
+def _fail(message: str, about: str | None = None) -> None:
+    if path := os.environ.get(FAILURE_FILE):
+        Path(path).write_text(json.dumps({"message": message, "about": about}), "utf-8")
     print(f"Error: {message}", file=sys.stderr)
     sys.exit(2)

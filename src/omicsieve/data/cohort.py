@@ -21,10 +21,25 @@ DEFAULT_BLOCK = "data"
 class Cohort:
     """One or more blocks on the same samples, with their outcome and design. Immutable.
 
-    `X` is an array, a DataFrame or a Block, or a dict of them by block name. `y` holds labels,
-    numbers, or two columns for survival (time, event). pandas objects that list the same samples
-    in another order than `X` are joined by their index; all else is matched by position.
-    `samples` holds other columns about the samples, and `notes` tells how the data was read.
+    pandas objects that list the same samples in another order than `X` are joined by their index;
+    all else is matched by position.
+
+    Args:
+        X: An array or a DataFrame with samples in rows, or a dict of them by block name.
+        y: Labels, numbers, or two columns for survival (time, event).
+        groups: Each sample's patient. Samples of one group are never split.
+        batches: Each sample's batch or site.
+        covariates: Columns that are always in the model.
+        positive: The positive class, or the status that marks the event.
+        assay: The kind of measurement. By default the values show it.
+        samples: Other columns about the samples.
+        sample_ids: By default the index of `X`.
+        notes: Sentences on how the data was read, which reports repeat.
+
+    Examples:
+        >>> X = np.random.default_rng(0).normal(size=(20, 5))
+        >>> len(sv.Cohort(X, ["case", "control"] * 10))
+        20
     """
 
     blocks: tuple[Block, ...]
@@ -157,11 +172,6 @@ class Cohort:
         changed = copy.copy(self)
         vars(changed).update(parts)
         return changed
-
-
-def require_cohort(given: object) -> None:
-    if not isinstance(given, Cohort):
-        raise InputError("Give a cohort, from omicsieve.read(...) or omicsieve.Cohort(X, y).")
 
 
 def aligned(part: Any, index: pd.Index | None) -> Any:

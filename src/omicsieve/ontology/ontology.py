@@ -92,10 +92,24 @@ def load_ontology(
     go_drop_evidence: Codes = None,
     go_refresh: bool = False,
 ) -> Ontology | None:
-    """Load an OBO and a GAF file, or the current files of the species `go`; None without either.
+    """Load the Gene Ontology, from an OBO and a GAF file or for the species `go`.
 
-    `go_aspect` is function (the default), process or component. `go_evidence` keeps only the
-    evidence codes listed, and `go_drop_evidence` drops them; "experimental" stands for a group.
+    Args:
+        ontology: The terms, as go-basic.obo, or an ontology to restrict further.
+        go_annotations: The genes' terms, as a GAF file.
+        go: A species, whose current files are downloaded.
+        go_aspect: function (the default), process or component.
+        go_evidence: The only evidence codes to keep; "experimental" stands for a group.
+        go_drop_evidence: Evidence codes to drop, such as IEA.
+        go_refresh: Download the files again.
+
+    Returns:
+        What `discover` and `compare` take as `ontology`, or None if nothing is named.
+
+    Examples:
+        >>> terms = sv.load_ontology("go-basic.obo", "goa_human.gaf", go_drop_evidence="IEA")
+        >>> terms.aspect
+        'molecular function'
     """
     adjusted = any((go_aspect, go_evidence, go_drop_evidence, go_refresh))
     if not (adjusted or go or go_annotations) and not isinstance(ontology, str | Path):

@@ -20,7 +20,18 @@ def shipped_names() -> list[str]:
 
 
 def load_protocol(protocol: str | Path | Protocol) -> Protocol:
-    """A shipped protocol by its name, or a TOML file."""
+    """Open a protocol.
+
+    Args:
+        protocol: The name of a shipped protocol, or a TOML file.
+
+    Returns:
+        The protocol, which `discover`, `plan`, `audit` and `benchmark` take.
+
+    Examples:
+        >>> sv.load_protocol("quick").name
+        'quick'
+    """
     if isinstance(protocol, Protocol):
         return protocol
     if str(protocol).lower() in shipped_names():

@@ -2,10 +2,8 @@
 
 import itertools
 import math
-import operator
-from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal, Self, get_args
+from typing import Literal, Self, Unpack
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
@@ -13,14 +11,14 @@ from omicsieve.assays.base import Assay
 from omicsieve.data.outcomes import OUTCOMES
 from omicsieve.errors import InputError, option, suggestion
 from omicsieve.learners.base import LEARNERS, Learner
+from omicsieve.options.commands import Integration, ProtocolChanges
+from omicsieve.options.groups import changed, checked
 from omicsieve.resampling.splitters import SPLITTERS, Splitter
 from omicsieve.runtime.methods import MAX_COMBINATIONS, Spec
 from omicsieve.selectors.base import SELECTORS, Selector
 from omicsieve.steps.base import STEPS, Chain
 
 FORMAT_VERSION = 1
-
-Integration = Literal["together", "vote", "stack"]
 
 
 class _Section(BaseModel):
@@ -144,63 +142,11 @@ class Protocol(_Section):
                 method.require(outcome_kind)
         return entries
 
-    def adjusted(
-        self,
-        *,
-        max_size: int | None = None,
-        panel_only: bool = False,
-        integration: str | Sequence[str] | None = None,
-        permutations: int | None = None,
-        prevalence: float | None = None,
-    ) -> Protocol:
-        """With the command line's options written in."""
-        max_size = _whole(max_size, option("max_size"))
-        permutations = _whole(permutations, option("permutations"))
-        if max_size is not None and max_size < 1:
-            raise InputError(
-                f"{option('max_size')} is {max_size}. Give a number of markers, 1 or more.",
-                about="max_size",
-            )
-        if permutations is not None and permutations < 0:
-            raise InputError(
-                f"{option('permutations')} is {permutations}. Give 0 or more.", about="permutations"
-            )
-        rule = {
-            "max_size": max_size or self.search.max_size,
-            "panel_only": panel_only or self.search.panel_only,
-            "integration": _ways(integration) if integration else self.search.integration,
+    def adjusted(self, **options: Unpack[ProtocolChanges]) -> Protocol:
+        """A copy with the options that are given written in."""
+        values = checked(ProtocolChanges, options)
+        changes = {name: values[name] for name in changed(ProtocolChanges, values)}
+        search = {
+            name: changes.pop(name) for name in [*changes] if name in type(self.search).model_fields
         }
-        changes = {
-            "search": self.search.model_copy(update=rule),
-            "permutations": self.permutations if permutations is None else permutations,
-            "prevalence": checked_prevalence(prevalence) or self.prevalence,
-        }
-        return self.model_copy(update=changes)
-
-
-def _ways(given: str | Sequence[str]) -> tuple[str, ...]:
-    ways = [way.strip().lower() for way in (given.split(",") if isinstance(given, str) else given)]
-    for way in ways:
-        if way not in get_args(Integration):
-            advice = suggestion(way, get_args(Integration))
-            raise InputError(
-                f"There is no {option('integration')} {way!r}. {advice}", about="integration"
-            )
-    return tuple(dict.fromkeys(ways))
-
-
-def _whole(number: int | None, option: str) -> int | None:
-    """As a plain int, since NumPy's cannot be saved."""
-    try:
-        return None if number is None else operator.index(number)
-    except TypeError:
-        raise InputError(f"{option} is {number!r}. Give a whole number.") from None
-
-
-def checked_prevalence(prevalence: float | None) -> float | None:
-    if prevalence is not None and not 0 < prevalence < 1:
-        raise InputError(
-            f"{option('prevalence')} is {prevalence}. Give a share between 0 and 1, like 0.05.",
-            about="prevalence",
-        )
-    return prevalence
+        return self.model_copy(update=changes | {"search": self.search.model_copy(update=search)})

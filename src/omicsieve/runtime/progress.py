@@ -14,6 +14,8 @@ LOGGER.addHandler(logging.NullHandler())
 
 # Names a file that gets, in place of the bars, a JSON line [label, done, total] for each step.
 PROGRESS_FILE = "OMICSIEVE_PROGRESS_FILE"
+# Names a file that gets a fault in the input as JSON: its `message`, and the option it is `about`.
+FAILURE_FILE = "OMICSIEVE_FAILURE_FILE"
 
 _QUIET_SECONDS = 0.5
 _LOG_INTERVAL_SECONDS = 2.0

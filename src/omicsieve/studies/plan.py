@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.design import require_design
 from omicsieve.data.outcomes.metrics import PairMetric
-from omicsieve.errors import InputError, option
+from omicsieve.errors import InputError
 from omicsieve.protocol.spec import Protocol
 from omicsieve.resampling.folds import holdout
 from omicsieve.resampling.performance import (
@@ -65,11 +65,6 @@ class Plan:
 
 def plan(cohort: Cohort, protocol: Protocol, width: float, seed: int, workers: Workers) -> Plan:
     outcome, estimator = cohort.outcome, Nested(repeats=_REPEATS)
-    if not 0 < width < 1:
-        raise InputError(
-            f"{option('interval_width')} is {width}. Give a width between 0 and 1, such as 0.1.",
-            about="interval_width",
-        )
     protocol.candidates_for(outcome.kind)
     require_design(cohort, 5)
     rng = np.random.default_rng(spawn(seed, "plan"))

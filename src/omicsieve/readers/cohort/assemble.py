@@ -1,7 +1,7 @@
 """Joins tables and a sample sheet into a Cohort."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, counted, errors_about, listing
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cohort.blocks import align_samples, aligned_block, read_tables
@@ -17,7 +18,6 @@ from omicsieve.readers.cohort.feature_lists import Annotation, narrowed
 from omicsieve.readers.cohort.roles import assign_roles
 from omicsieve.readers.cohort.selection import check_unpaired
 from omicsieve.readers.cohort.sheet import Sheet, match_rows, read_sheet
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table.id_columns import KnownIds
 from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.readers.table.sample_columns import as_numeric
@@ -54,7 +54,7 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
             columns, kept = _join_sheet(sheet, columns, tables, rows, sample_ids, options, notes)
     stated = [sheet.outcome if sheet else None, *(table.outcome for table in tables)]
     if options.outcome is None and not options.known_features and not options.variables:
-        options = replace(options, outcome=next(filter(None, stated), None))
+        options = copy.replace(options, outcome=next(filter(None, stated), None))
 
     features = chain.from_iterable(table.block.features.ids for table in tables)
     columns = columns.set_axis(pd.Index(sample_ids, dtype=object)).iloc[kept]

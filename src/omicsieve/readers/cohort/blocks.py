@@ -1,5 +1,6 @@
 """Reads each DATA as a named block, and aligns their samples."""
 
+import copy
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,13 +15,13 @@ from omicsieve.assays.base import assay_named
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.errors import InputError, errors_about, listing, option, suggestion
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
 from omicsieve.readers.cells.frames import frame_to_grid
 from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import read_file
 from omicsieve.readers.formats.annotated_data import from_anndata
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table import ids
 from omicsieve.readers.table.id_columns import KnownIds
 from omicsieve.readers.table.parsed import ParsedTable
@@ -80,7 +81,7 @@ def read_tables(
     with errors_about("assay"):
         assays = _assays(options.assay, list(sources))
     for name, data in sources.items():
-        own = replace(options, assay=assays.get(name))
+        own = copy.replace(options, assay=assays.get(name))
         title = data.name if isinstance(data, Source) else f"The table {name!r}"
         if isinstance(data, Source):
             table = read_file(data, own)

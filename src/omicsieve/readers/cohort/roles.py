@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.errors import InputError, counted, listing, option
+from omicsieve.options.reading import ReadOptions, is_none
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cells.grid import where_text
 from omicsieve.readers.cells.numbers import are_numbers_with_units, is_plain_number
 from omicsieve.readers.cohort.selection import meets, outcome_labels, usable_samples
-from omicsieve.readers.options import ReadOptions, is_none
 from omicsieve.readers.table.sample_columns import as_numeric, merge_spellings
 from omicsieve.runtime.arrays import Bools, Ints
 
@@ -46,7 +46,9 @@ def assign_roles(
     )
     outcome = [] if options.outcome is None else [column(options.outcome, "outcome")]
     outcome += [] if event is None else [event]
-    covariates = list(dict.fromkeys(column(n, "covariates") for n in options.covariate_names))
+    covariates = list(
+        dict.fromkeys(column(n, "covariates") for n in options.covariate_names(sheet))
+    )
     for role, taken in (("covariates", covariates), ("group", [group]), ("event", outcome[1:])):
         for name in set(taken) & set(outcome[:1] if role == "event" else outcome):
             raise InputError(
@@ -54,7 +56,7 @@ def assign_roles(
             )
 
     kept = np.ones(len(sheet), np.bool_)
-    for name, values in options.conditions:
+    for name, values in options.conditions(sheet):
         kept &= meets(sheet[column(name, "where")], values)
     if not kept.any():
         raise InputError(

@@ -1,15 +1,18 @@
 """Which samples are used. Losing most of them, or a whole class, must be the user's choice."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from omicsieve.data.outcomes.classes import label_text
 from omicsieve.errors import InputError, counted, listing, option, suggestion
+from omicsieve.options.lists import split_cells
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cells.grid import where_text
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table.sample_columns import as_numeric, merge_spellings
 from omicsieve.runtime.arrays import Bools, Objects
 
@@ -28,15 +31,17 @@ def _lost_classes(labels: pd.Series, lost: Bools) -> list[str]:
     return list(by_class.index[(by_class["sum"] > 1) & (by_class["mean"] >= _WHOLE_CLASS)])
 
 
-def meets(column: pd.Series, values: list[str]) -> Bools:
+def meets(column: pd.Series, values: str | list[Any]) -> Bools:
     """Which samples have one of the values that `where` lists."""
     texts, numbers = pd.Series(as_text(column)), as_numeric(column)
     folded, met = texts.str.casefold(), np.zeros(len(column), np.bool_)
-    # A label may itself hold a comma.
-    if (whole := folded.str.replace(", ", ",") == ",".join(values).casefold()).any():
-        met |= whole.to_numpy()
-        values = values if len(values) == 1 else []
-    for value in values:
+    if isinstance(values, str):
+        values = split_cells(text := values) or [""]
+        # A label may itself hold a comma.
+        whole = folded.str.replace(", ", ",") == ",".join(values).casefold()
+        if len(values) > 1 and '"' not in text and whole.any():
+            return np.asarray(whole)
+    for value in map(label_text, values):
         found = (folded == value.casefold()).to_numpy()
         if numbers.dtype.kind in "iuf":
             same_number = numbers == pd.to_numeric(value, errors="coerce")
@@ -85,7 +90,7 @@ def check_unpaired(
     """Where both the sheet and the data (`unknown`) have ids without a partner, they are misspelt
     rather than a chosen subset. `sheet` is indexed by sample id."""
     chosen = np.ones(len(sheet), np.bool_)
-    for name, values in options.conditions:
+    for name, values in options.conditions(sheet):
         for column in names.spelt(name, sheet)[:1]:
             chosen &= meets(sheet[column], values)
     if not len(unknown) or not (unpaired := chosen & ~paired).any():

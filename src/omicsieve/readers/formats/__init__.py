@@ -9,9 +9,9 @@ from importlib import import_module
 import pandas as pd
 
 from omicsieve.errors import InputError, listing, option
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.cells.source import Source
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.readers.table.plain import read_plain
 

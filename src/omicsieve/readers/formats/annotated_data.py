@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from omicsieve.errors import InputError, listing
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cells.grid import Grid, TextCells
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table.measurements import features_in_rows
 from omicsieve.readers.table.parsed import ParsedTable
 

@@ -1,5 +1,6 @@
 """Weka's ARFF, dense and sparse: declared attributes, then a row for each sample."""
 
+import copy
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from omicsieve.errors import InputError, listing
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.delimited import Record, in_chunks
 from omicsieve.readers.cells.grid import read_grid
 from omicsieve.readers.cells.header import Header
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table.id_columns import KnownIds
 from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.readers.table.plain import parse_grid
@@ -121,9 +122,9 @@ def _read(source: Source, options: ReadOptions) -> ParsedTable:
     if text[0] and outcome == attributes[0].name and len(set(grid.text(0))) == len(grid):
         outcome = None
     # As "clinical", nominal attributes are features, however few they are.
-    own = replace(options, layout="samples-in-rows", assay="clinical")
+    own = copy.replace(options, layout="samples-in-rows", assay="clinical")
     if not options.variables:
-        own = replace(own, outcome=options.outcome or outcome)
+        own = copy.replace(own, outcome=options.outcome or outcome)
     return replace(parse_grid(grid, own, KnownIds()), format="ARFF", outcome=outcome)
 
 

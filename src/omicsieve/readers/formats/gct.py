@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.errors import InputError
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import read_grid
 from omicsieve.readers.cells.header import Header
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table.measurements import features_in_rows
 from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.readers.table.sample_columns import sheet_columns

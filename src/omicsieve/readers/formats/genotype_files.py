@@ -1,8 +1,8 @@
 """What the readers of PLINK and VCF files share."""
 
 from omicsieve.errors import InputError, option
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells.source import Source
-from omicsieve.readers.options import ReadOptions
 
 
 def check_assay(source: Source, options: ReadOptions) -> None:

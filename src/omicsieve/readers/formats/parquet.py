@@ -12,13 +12,13 @@ import pyarrow as pa
 
 from omicsieve.data.features import objects
 from omicsieve.errors import InputError, listing
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import frame_to_grid
 from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format, olink
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table.parsed import ParsedTable
 
 _CELLS_AT_ONCE = 1 << 21

@@ -7,11 +7,11 @@ import numpy as np
 
 from omicsieve.data.features import objects
 from omicsieve.errors import InputError, counted
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import Grid, read_grid
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table.measurements import features_in_rows
 from omicsieve.readers.table.parsed import ParsedTable
 

@@ -8,13 +8,13 @@ import pandas as pd
 
 from omicsieve.data.features import objects
 from omicsieve.errors import InputError, counted, listing
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import read_grid
 from omicsieve.readers.cells.header import Header
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table import ids
 from omicsieve.readers.table.measurements import features_in_rows
 from omicsieve.readers.table.parsed import ParsedTable

@@ -9,13 +9,13 @@ import numpy as np
 from omicsieve.data.features import objects
 from omicsieve.data.spectra import SPECTRUM, SpectraBlock, Spectrum
 from omicsieve.errors import InputError, counted, listing, option
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
 from omicsieve.readers.bytes.text import explained_read_errors, open_bytes
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
 from omicsieve.readers.formats.mass_xml import scans
 from omicsieve.readers.formats.spectra_tables import likeness, table_spectra
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table import ids
 from omicsieve.readers.table.parsed import ParsedTable
 

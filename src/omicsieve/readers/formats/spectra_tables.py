@@ -8,12 +8,12 @@ import numpy as np
 
 from omicsieve.data.spectra import Spectrum, is_profile_axis
 from omicsieve.errors import InputError, option
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import Grid, read_grid
 from omicsieve.readers.cells.header import Header
 from omicsieve.readers.cells.numbers import looks_numeric
 from omicsieve.readers.cells.source import Source
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table import ids
 from omicsieve.runtime.arrays import Floats, Ints
 

@@ -1,10 +1,10 @@
 """Text spectra that are recognised without being named as the assay."""
 
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
 from omicsieve.readers.formats.spectra import data_files, read
 from omicsieve.readers.formats.spectra_tables import Likeness, likeness
-from omicsieve.readers.options import ReadOptions
 
 
 def _claims(source: Source, options: ReadOptions) -> bool:

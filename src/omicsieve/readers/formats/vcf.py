@@ -10,12 +10,12 @@ from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.data.features import objects
 from omicsieve.data.genotypes import GenotypeBlock, snp_features
 from omicsieve.errors import InputError, counted, option
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
 from omicsieve.readers.bytes.text import explained_read_errors, open_bytes
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
 from omicsieve.readers.formats.genotype_files import check_assay
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.runtime.arrays import Array
 from omicsieve.stats.genetics import MISSING

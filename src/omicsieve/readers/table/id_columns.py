@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from omicsieve.errors import InputError
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import Grid
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table import ids
 from omicsieve.runtime.arrays import Bools, Objects
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from omicsieve.errors import InputError, listing, option, suggestion
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import Grid
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table import ids
 from omicsieve.readers.table.id_columns import LEADING, KnownIds, are_ids, id_candidates, row_names
 from omicsieve.runtime.arrays import Bools, Objects

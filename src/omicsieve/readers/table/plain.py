@@ -8,11 +8,11 @@ import pandas as pd
 
 from omicsieve.data.features import objects
 from omicsieve.errors import InputError, listing, option
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import Grid, TextCells, read_grid
 from omicsieve.readers.cells.numbers import is_plain_number
 from omicsieve.readers.cells.source import Source
-from omicsieve.readers.options import ReadOptions
 from omicsieve.readers.table.column_roles import text_columns
 from omicsieve.readers.table.id_columns import (
     LEADING,

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from omicsieve.data.design import require_design
-from omicsieve.errors import InputError, option
+from omicsieve.errors import option
 from omicsieve.resampling.splitters import Split, bootstrap
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.seeds import spawn
@@ -69,11 +69,6 @@ def audit(
     workers: Workers,
 ) -> AuditSummary:
     cohort = analysis.cohort
-    if shuffles < 5:
-        raise InputError(
-            f"{option('permutations')} is {shuffles}. An audit needs at least 5 shuffles.",
-            about="permutations",
-        )
     require_design(cohort, 3)
     assumed = chance is None and not isinstance(analysis, Trainable)
     chance = cohort.outcome.chance if chance is None else chance

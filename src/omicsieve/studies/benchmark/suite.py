@@ -5,20 +5,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, listing
+from omicsieve.options.commands import DATA
+from omicsieve.options.groups import declared
+from omicsieve.options.reading import ReadOptions
+from omicsieve.options.shared import Reading
 from omicsieve.protocol.file import MAX_BYTES, load_protocol, shipped_names
 from omicsieve.protocol.spec import Protocol
 from omicsieve.readers.cohort.assemble import read_cohort
-from omicsieve.readers.options import ReadOptions
 from omicsieve.resampling.splitters import SPLITTERS, Splitter
 from omicsieve.runtime.methods import Spec
 from omicsieve.runtime.stored import parse_toml, read_versioned
 
 FORMAT_VERSION = 1
-_FILE_OPTIONS = ("samples", "annotation", "keep", "drop")
+_FILE_OPTIONS = [name for name, one in declared(Reading).items() if one.widget == "file"]
 
 
 @dataclass(frozen=True)
@@ -53,23 +56,13 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
-class _Reading(_Section):
-    """The command line's options for reading."""
-
-    data: str | list[str] | dict[str, str] | None = None
-    samples: str | None = None
-    outcome: str | None = None
-    event: str | None = None
-    positive: str | None = None
-    where: str | list[str] | None = None
-    group: str | None = None
-    batch: str | None = None
-    covariates: str | list[str] | None = None
-    annotation: str | None = None
-    keep: str | None = None
-    drop: str | None = None
-    assay: str | dict[str, str] | None = None
-    layout: str | None = None
+# A suite file takes every reading option of the command line.
+_WRITTEN = {"file": str, "column": str, "choice": str}
+_FIELDS: dict[str, Any] = {
+    name: (_WRITTEN.get(one.widget, str | list[str] | dict[str, str]) | None, None)
+    for name, one in {"data": DATA, **declared(Reading)}.items()
+}
+_Reading: Any = create_model("_Reading", __base__=_Section, **_FIELDS)
 
 
 class _Test(_Reading):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from omicsieve.causal.fci import fci
 from omicsieve.causal.independence import DataTests
@@ -14,8 +13,7 @@ from omicsieve.causal.networks import mmhc, pc
 from omicsieve.causal.settings import Settings
 from omicsieve.causal.variables import MAX_LEVELS, Variables
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import InputError, option, suggestion
-from omicsieve.runtime.stored import first_problem
+from omicsieve.errors import InputError, option
 from omicsieve.studies.causal.knowledge import read_knowledge, several
 from omicsieve.studies.causal.table import VariableTable, make_table
 
@@ -66,10 +64,8 @@ def prepare_question(
     **settings: Any,
 ) -> tuple[VariableTable, Question]:
     """Without a `target`, it is the outcome if there is one."""
-    chosen, centred = _settings(settings), target is not None or cohort.has_outcome
-    name = str(method or ("hiton_mb" if centred else "mmhc")).strip().lower().replace("-", "_")
-    if name not in TITLES:
-        raise InputError(f"There is no causal method {method!r}. {suggestion(name, TITLES)}")
+    chosen, centred = Settings(**settings), target is not None or cohort.has_outcome
+    name = method or ("hiton_mb" if centred else "mmhc")
     if name not in NETWORKS and not centred:
         raise InputError(
             f"{TITLES[name]} searches around one variable. Name it with {option('target')} or "
@@ -92,16 +88,6 @@ def prepare_question(
         _check_varies(table, number)
     knowledge = read_knowledge(table, required, forbidden, tiers)
     return table, Question(table.variables, name, number, chosen, knowledge)
-
-
-def _settings(given: dict[str, Any]) -> Settings:
-    for name in given.keys() - Settings.model_fields.keys():
-        options = [*Settings.model_fields, "required", "forbidden", "tiers", "categorical"]
-        raise InputError(f"There is no setting {name!r}. {suggestion(name, options)}")
-    try:
-        return Settings(**given)
-    except ValidationError as error:
-        raise InputError(f"In the settings, {first_problem(error)}.") from None
 
 
 def _check_varies(table: VariableTable, target: int) -> None:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from omicsieve.causal.graph import DIRECTED, UNDIRECTED
 from omicsieve.causal.networks import region, region_graph
-from omicsieve.errors import InputError, check_count, counted, option
+from omicsieve.errors import InputError, counted, option
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.causal.bootstrap import Edge, Replicate, bootstrap, network_edges
 from omicsieve.studies.causal.members import likely_leaks, member_tables
@@ -19,8 +19,6 @@ from omicsieve.studies.causal.question import NETWORKS, TITLES, Question
 from omicsieve.studies.causal.table import VariableTable
 from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
-
-MAX_BOOTSTRAPS, MAX_DEPTH = 100_000, 100
 
 
 class CausalSummary(Summary):
@@ -71,8 +69,6 @@ def find_structure(
     seed: int,
     workers: Workers,
 ) -> Structure:
-    check_count(depth, option("depth"), 1, MAX_DEPTH)
-    check_count(bootstraps, option("bootstraps"), 0, MAX_BOOTSTRAPS)
     if depth > 1 and question.method in NETWORKS:
         raise InputError(
             f"{option('depth')} grows the region around one variable, but this is a whole "

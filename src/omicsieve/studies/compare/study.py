@@ -9,7 +9,7 @@ import pandas as pd
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.design import require_design
-from omicsieve.errors import InputError, check_count, counted, option
+from omicsieve.errors import InputError, counted, option
 from omicsieve.ontology.genes import MeasuredGenes
 from omicsieve.ontology.ontology import Ontology
 from omicsieve.resampling.folds import holdout
@@ -24,9 +24,6 @@ from omicsieve.studies.compare.subsample import CompareJob, Subsample, run_subsa
 from omicsieve.studies.compare.summary import Agreement, ComparisonSummary, Gain, Overlap, Settings
 from omicsieve.studies.inspect import account
 
-DEFAULT_SIZES = (1, 2, 3, 5, 10, 20, 30, 50, 100)
-MAX_SIZE = MAX_SUBSAMPLES = 2000
-
 
 @dataclass(frozen=True)
 class CompareOptions:
@@ -35,22 +32,6 @@ class CompareOptions:
     sizes: Sequence[int]
     subsamples: int
     fraction: float
-
-    def __post_init__(self) -> None:
-        check_count(self.top, option("top"), 1, MAX_SIZE)
-        check_count(self.subsamples, option("subsamples"), 2, MAX_SUBSAMPLES)
-        if not self.sizes:
-            raise InputError(
-                f"{option('sizes')} is empty. Give whole numbers, such as 5,10,20.", about="sizes"
-            )
-        for size in self.sizes:
-            check_count(size, f"One of {option('sizes')}", 1, MAX_SIZE)
-        if not isinstance(self.fraction, float) or not 0.1 <= self.fraction < 1:
-            raise InputError(
-                f"{option('fraction')} is {self.fraction!r}. Give the share of samples to rank "
-                "on, from 0.1 to below 1, such as 0.9; the rest are left out for testing.",
-                about="fraction",
-            )
 
     def job(self, cohort: Cohort) -> CompareJob:
         lineup = methods_by_label(self.methods, cohort.outcome.kind)

@@ -1,15 +1,15 @@
+"""The command that opens the web page."""
+
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from omicsieve.cli.options import command
 from omicsieve.errors import InputError
 
 
-@command
-def app(
+def open_page(
     port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
     ] = 0,

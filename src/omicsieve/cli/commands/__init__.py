@@ -1,1 +1,0 @@
-"""A module per command. Each imports the library inside its function, to keep --help quick."""

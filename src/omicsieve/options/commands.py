@@ -1,0 +1,356 @@
+"""Each command, with the options that are its own."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypedDict, get_args
+
+from omicsieve.options.groups import declared
+from omicsieve.options.kinds import Choice, Count, File, Flag, Limit, Lists, Number, Option, Several
+from omicsieve.options.shared import (
+    Applying,
+    GeneOntology,
+    Names,
+    Permutations,
+    Prevalence,
+    Reading,
+    Running,
+    Seeded,
+)
+
+Integration = Literal["together", "vote", "stack"]
+
+
+class ProtocolChanges(Permutations, Prevalence, total=False):
+    """Each replaces the setting of its name in the protocol, or in the protocol's `search`."""
+
+    max_size: Annotated[int | None, Count("Most markers", "The most markers to allow.", least=1)]
+    panel_only: Annotated[
+        bool,
+        Flag("Panel only", "Only recipes that need nothing but the markers.", default=False),
+    ]
+    integration: Annotated[
+        Names | None,
+        Several(
+            "Ways to combine blocks",
+            "How several blocks may be combined.",
+            "A,B",
+            each=Choice("", "", choices={way: way for way in get_args(Integration)}),
+        ),
+    ]
+
+
+class Discover(Reading, Running, GeneOntology, ProtocolChanges, total=False):
+    runs_on_cohort: Annotated[
+        int | None,
+        Count("Runs", "Analyses so far, with this one, for methods.md.", least=1, on_page=False),
+    ]
+
+
+class Demo(Running, Permutations, total=False):
+    pass
+
+
+class Validate(Applying, Running, Prevalence, total=False):
+    pass
+
+
+class Rank(Reading, Seeded, total=False):
+    pass
+
+
+class Inspect(Reading, total=False):
+    to: Annotated[str | Path | None, File("To", "Write the table as it was read.", "FILE.csv")]
+    overwrite: Annotated[bool, Flag("Overwrite", "Replace that file.", default=False)]
+
+
+class Subsampling(TypedDict, total=False):
+    top: Annotated[
+        int,
+        Count("List length", "The length of the lists to compare.", default=10, least=1, most=2000),
+    ]
+    sizes: Annotated[
+        Iterable[int] | str | None,
+        Several(
+            "Panel sizes",
+            "The panel sizes of the accuracy curves; by default from 1 to 100.",
+            "A,B",
+            default=(1, 2, 3, 5, 10, 20, 30, 50, 100),
+            each=Count("", "", least=1, most=2000),
+        ),
+    ]
+    subsamples: Annotated[
+        int, Count("Subsamples", "How many subsamples to draw.", default=20, least=2, most=2000)
+    ]
+    fraction: Annotated[
+        float,
+        Number(
+            "Share in each subsample",
+            "The share of samples to rank on. The rest are left out for testing.",
+            default=0.9,
+            least=0.1,
+            below=1,
+        ),
+    ]
+
+
+class Compare(Reading, Running, GeneOntology, Subsampling, total=False):
+    pass
+
+
+class Plan(Reading, Running, total=False):
+    interval_width: Annotated[
+        float,
+        Number(
+            "Interval width",
+            "The wanted width of the validation's 95% interval.",
+            default=0.1,
+            above=0,
+            below=1,
+        ),
+    ]
+
+
+class Audit(Reading, Running, total=False):
+    protocol: Annotated[
+        str | Path | None, Option("Protocol", "A protocol to audit instead.", "NAME|FILE")
+    ]
+    permutations: Annotated[
+        int, Count("Shuffles", "How often to shuffle the labels.", default=100, least=5)
+    ]
+    chance: Annotated[
+        float | None,
+        Number("Chance", "What the function should return on noise: 0.5, or 0 for a quantity."),
+    ]
+    panel_size: Annotated[
+        int | None, Count("Panel size", "The size of its linear panel, for the VC bound.", least=1)
+    ]
+
+
+_TESTS = "The tests"
+_level = partial(Number, default=0.05, above=0, section=_TESTS)
+_known = partial(Lists, metavar="A,B", default=(), section="What you know already", on_page=False)
+
+
+class CausalSearch(Seeded, total=False):
+    alpha: Annotated[
+        float, _level("Significance level", "A larger p-value separates two variables.", below=1)
+    ]
+    fdr: Annotated[
+        float, _level("False discovery rate", "The FDR of the edges; 1 for no control.", most=1)
+    ]
+    max_conditioning: Annotated[
+        int | None,
+        Limit(
+            "Largest conditioning set",
+            "The largest set to condition on; -1 for no limit.",
+            default=3,
+            least=0,
+            in_python="None also sets no limit.",
+            section=_TESTS,
+        ),
+    ]
+    symmetry: Annotated[
+        bool,
+        Flag("Symmetry", "Check each neighbour from its own side.", default=True, section=_TESTS),
+    ]
+    ranks: Annotated[
+        bool, Flag("Ranks", "Test quantities by their ranks.", default=False, section=_TESTS)
+    ]
+    correlation_test: Annotated[
+        Literal["z", "t"],
+        Choice(
+            "Correlation test",
+            "The test of a partial correlation.",
+            default="z",
+            choices={"z": "Fisher's z", "t": "Student's t"},
+            on_command_line=False,
+        ),
+    ]
+    adjusted_df: Annotated[
+        bool,
+        Flag(
+            "Adjusted degrees of freedom",
+            "Leave empty rows and columns out of the degrees of freedom of G².",
+            default=True,
+            on_command_line=False,
+        ),
+    ]
+    categorical: Annotated[
+        str | Iterable[Any],
+        Several(
+            "Categorical columns",
+            "Columns whose numbers are codes, or a block.",
+            "A,B",
+            default=(),
+            section=_TESTS,
+        ),
+    ]
+    required: Annotated[
+        Iterable[Sequence[Any]],
+        _known("Required edges", "Edges that are known, each as cause and effect.", flag="require"),
+    ]
+    forbidden: Annotated[
+        Iterable[Sequence[Any]],
+        _known("Forbidden edges", "Edges to rule out, each as cause and effect.", flag="forbid"),
+    ]
+    tiers: Annotated[
+        Iterable[Any],
+        _known("Tiers", "The variables or blocks of each tier, earliest first.", flag="tier"),
+    ]
+
+
+class Network(Reading, Running, CausalSearch, total=False):
+    pass
+
+
+class Causal(Network, total=False):
+    depth: Annotated[
+        int, Count("Depth", "How many edges to grow from the target.", default=1, least=1, most=100)
+    ]
+    bootstraps: Annotated[
+        int,
+        Count(
+            "Bootstraps", "Resamples for the edges' confidence.", default=100, least=0, most=100_000
+        ),
+    ]
+
+
+DATA = Several("Data", "A table or folder. Several are blocks: name=path.", "DATA...")
+MODEL = File("Model", "A model.json from discover.", "MODEL")
+PROTOCOL = Option(
+    "How thoroughly", "quick, standard, thorough, or a TOML file.", "NAME|FILE", default="standard"
+)
+SELECTOR = Option("Method", "A selector, such as relieff.", "NAME", default="test")
+METHODS = Option(
+    "Methods to compare",
+    "Selectors; 'default' is the eight classic rankers, or four that suit the outcome.",
+    "A,B",
+    in_python="A list, or a dict by label, may also hold scikit-learn selectors, and functions of "
+    "X and y that score each feature.",
+)
+ANALYSIS = Option(
+    "Analysis",
+    "A function of X and y that returns an estimate, or a scikit-learn estimator.",
+    "FILE.py:FUNCTION",
+    in_python="A function also gets `groups` if it has that parameter. A protocol serves too.",
+)
+TARGET = Option(
+    "Feature to search around",
+    "A feature; by default the outcome. With neither, the whole network is learnt.",
+    "NAME",
+)
+CAUSAL_METHOD = Choice(
+    "Method",
+    "By default hiton_mb around a target or outcome, and mmhc for a whole network.",
+    "NAME",
+    choices={
+        "hiton_mb": "Markov blanket (HITON-MB)",
+        "hiton_pc": "Direct neighbours (HITON-PC)",
+        "mmmb": "Markov blanket (MMMB)",
+        "mmpc": "Direct neighbours (MMPC)",
+        "mmhc": "Whole network (MMHC)",
+        "pc": "Whole network (PC)",
+        "fci": "Whole network, with hidden causes (FCI)",
+    },
+)
+
+
+@dataclass(frozen=True)
+class Command:
+    """A function of `omicsieve`, as the command line and the page offer it."""
+
+    name: str
+    help: str
+    keywords: Any  # the group that the function takes as **options
+    positional: Mapping[str, Option] = field(default_factory=dict)  # options with a parameter
+    _: KW_ONLY
+    arguments: Mapping[str, Option] = field(default_factory=lambda: {"cohort": DATA})
+    function: str | None = None  # where its name is not the command's
+    result: str | None = None  # the kind of result, where that is not the command's name
+    default_out: Path | None = None  # without one, the command line requires a folder
+
+    @property
+    def options(self) -> dict[str, Option]:
+        return {**self.positional, **declared(self.keywords)}
+
+
+_COMMANDS = (
+    Command(
+        "discover",
+        "Find a panel, estimate its accuracy honestly, and write a model and a report.",
+        Discover,
+        {"protocol": PROTOCOL},
+    ),
+    Command(
+        "demo",
+        "Run discover on a bundled, real leukaemia cohort.",
+        Demo,
+        {"protocol": PROTOCOL},
+        arguments={},
+        result="discover",
+        default_out=Path("demo-result"),
+    ),
+    Command("inspect", "Say what was understood of the files.", Inspect),
+    Command(
+        "predict",
+        "Apply a model to new samples, as CSV on stdout.",
+        Applying,
+        arguments={"model": MODEL, "cohort": DATA},
+    ),
+    Command(
+        "validate",
+        "Test a locked model on an independent cohort.",
+        Validate,
+        arguments={
+            "model": replace(MODEL, help="A model.json. Further .json files are rivals."),
+            "cohort": DATA,
+        },
+    ),
+    Command(
+        "compare",
+        "Compare selection methods by overlap, biological function, stability and accuracy.",
+        Compare,
+        {"methods": METHODS},
+    ),
+    Command(
+        "rank", "Rank all features with one method, as CSV on stdout.", Rank, {"method": SELECTOR}
+    ),
+    Command(
+        "causal",
+        "Find the causal structure around an outcome or target, or a whole network.",
+        Causal,
+        {"target": TARGET, "method": CAUSAL_METHOD},
+        function="causal_structure",
+    ),
+    Command(
+        "audit",
+        "Find over-fitting in an analysis, by running it on shuffled labels.",
+        Audit,
+        {"analysis": ANALYSIS},
+        arguments={"X": DATA},
+    ),
+    Command(
+        "plan",
+        "From pilot data, say what more samples would bring and how many a validation needs.",
+        Plan,
+        {"protocol": PROTOCOL},
+    ),
+    Command(
+        "benchmark",
+        "Compare protocols, or their components, over several cohorts on the same splits.",
+        Running,
+        arguments={"suite": File("Suite", "A file of cohorts and protocols.", "SUITE.toml")},
+    ),
+)
+COMMANDS = {command.name: command for command in _COMMANDS}
+
+_FLAGS = {name: one.flag for command in _COMMANDS for name, one in command.options.items()}
+
+
+def as_flag(name: str, value: object = None) -> str:
+    """How the command line names an option. A keyword such as `for_` loses its underscore."""
+    word = _FLAGS.get(name) or name.removesuffix("_").replace("_", "-")
+    flag = f"--no-{word}" if value is False else f"--{word}"
+    return flag if value is None or isinstance(value, bool) else f"{flag} {value}"

@@ -1,0 +1,73 @@
+"""The reading options, as the readers take them."""
+
+from collections.abc import Iterable, Mapping
+from types import SimpleNamespace
+from typing import Any
+
+from omicsieve.errors import InputError, option
+from omicsieve.options.groups import checked
+from omicsieve.options.lists import is_several, split_condition, split_names
+from omicsieve.options.shared import Reading
+
+
+class ReadOptions(SimpleNamespace):
+    """Has each option of `Reading` as an attribute. A format is given its own block's assay alone.
+
+    Args:
+        known_features: The ids of a model's inputs, which show a table's orientation.
+        variables: The table is samples by variables: perhaps without ids, and each column of text
+            is a categorical feature.
+    """
+
+    def __init__(
+        self, known_features: frozenset[str] = frozenset(), variables: bool = False, **given: Any
+    ) -> None:
+        super().__init__(**checked(Reading, given))
+        self.known_features, self.variables = known_features, variables
+        if self.event is not None and self.outcome is None:
+            raise InputError(
+                f"{option('event')} needs {option('outcome')}, the column with the time to the "
+                "event.",
+                about="outcome",
+            )
+
+    @property
+    def in_rows(self) -> bool | None:
+        """Whether samples are in rows, if the user said."""
+        return None if self.layout is None else bool(self.layout == "samples-in-rows")
+
+    def covariate_names(self, columns: Iterable[str] = ()) -> list[str]:
+        if isinstance(self.covariates, str):
+            return split_names(self.covariates, columns)
+        return [name for item in self.covariates or () if (name := str(item).strip())]
+
+    def conditions(self, columns: Iterable[str]) -> list[tuple[str, str | list[Any]]]:
+        """Each column of `where` with the values to keep: a list, or the text after the "="."""
+        known = {column.casefold() for column in columns}
+        return [
+            next((way for way in ways if str(way[0]).casefold() in known), ways[0])
+            for ways in self._possible_conditions()
+        ]
+
+    def _possible_conditions(self) -> list[list[tuple[str, Any]]]:
+        if isinstance(self.where, Mapping):
+            return [
+                [(name, list(values) if is_several(values) else [values])]
+                for name, values in self.where.items()
+            ]
+        texts = [self.where] if isinstance(self.where, str) else self.where or ()
+        return [split_condition(text) for text in texts]
+
+    @property
+    def roles(self) -> list[str]:
+        """Every column that an option may name."""
+        design = [name for name in (self.group, self.batch) if name and not is_none(name)]
+        named = [self.outcome, self.event, *design, *(parts := self.covariate_names())]
+        if isinstance(self.covariates, str):
+            named += [", ".join(parts[i:j]) for j in range(len(parts) + 1) for i in range(j - 1)]
+        named += [name for ways in self._possible_conditions() for name, _ in ways]
+        return [name for name in named if name]
+
+
+def is_none(name: str) -> bool:
+    return name.strip().lower() == "none"

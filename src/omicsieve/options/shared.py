@@ -1,0 +1,252 @@
+"""The groups of options that several commands take."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Protocol, TypedDict
+
+from omicsieve.options.kinds import (
+    Choice,
+    Column,
+    Columns,
+    Conditions,
+    Count,
+    File,
+    Flag,
+    Limit,
+    Number,
+    Option,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class LoadedOntology(Protocol):
+    """What `load_ontology` returns."""
+
+    def account(self) -> list[str]: ...
+
+
+# An alias is evaluated only on demand, so it may name a class that is not imported.
+type PathOrTable = str | PathLike[str] | pd.DataFrame
+type PathOrOntology = str | Path | LoadedOntology
+type Names = str | Sequence[str]
+
+_READING, _RUNNING, _GO = "Reading the data", "Running", "Gene Ontology"
+_column = partial(Column, metavar="COL", section=_READING)
+_file = partial(File, metavar="FILE", section=_READING)
+_go = partial(Option, section=_GO, on_page=False)
+
+
+class Reading(TypedDict, total=False):
+    samples: Annotated[
+        PathOrTable | None,
+        _file("Sample sheet", "A row for each sample, with its id and what is known of it."),
+    ]
+    outcome: Annotated[
+        str | None,
+        _column("Outcome", "The column to predict: classes, a quantity, or a survival time."),
+    ]
+    event: Annotated[
+        str | None,
+        _column("Survival status", "The column that says who had the event, beside the time."),
+    ]
+    positive: Annotated[
+        object,
+        Option(
+            "Positive class",
+            "Of two classes, the one to detect. For survival, the status that marks the event.",
+            "VALUE",
+            section=_READING,
+        ),
+    ]
+    where: Annotated[
+        Names | Mapping[str, Any] | None,
+        Conditions(
+            "Use only some of the samples",
+            "Keep only the samples with one of these values in the column.",
+            "COL=A,B",
+            in_python='Give `"class=A,B"`, several of those, or `{"class": ["A", "B"]}`.',
+            section=_READING,
+        ),
+    ]
+    group: Annotated[
+        str | None,
+        _column(
+            "Patient or other group",
+            "Samples of one group never land on both sides of a test. By default it is a column "
+            "named for the patient; 'none' turns that off.",
+        ),
+    ]
+    batch: Annotated[
+        str | None,
+        _column(
+            "Batch or site",
+            "The report checks whether batches could explain the result. By default it is a "
+            "column named for a batch, plate, site or study; 'none' turns that off.",
+        ),
+    ]
+    covariates: Annotated[
+        Names | None,
+        Columns(
+            "Covariates",
+            "Columns that are always in the model, such as age. The verdict is then about what "
+            "the markers add.",
+            "A,B",
+            section=_READING,
+        ),
+    ]
+    annotation: Annotated[
+        PathOrTable | Mapping[str, str] | None,
+        _file("Annotation", "A table of feature ids and their symbols."),
+    ]
+    keep: Annotated[
+        PathOrTable | Iterable[str] | None,
+        _file("Use only these features", "The features to use: a list of ids or symbols, or GMT."),
+    ]
+    drop: Annotated[
+        PathOrTable | Iterable[str] | None,
+        _file("Leave out these features", "Features to leave out: ids or symbols, or GMT."),
+    ]
+    assay: Annotated[
+        str | Mapping[str, str] | None,
+        Option(
+            "Kind of values",
+            "intensity, log, counts, abundance, methylation, spectra, genotypes or as-is. By "
+            "default the format or the values show it.",
+            "NAME",
+            in_python="A dict gives one for each block.",
+            section=_READING,
+        ),
+    ]
+    layout: Annotated[
+        str | None,
+        Choice(
+            "Layout",
+            "The table's orientation, where nothing else shows it.",
+            "WAY",
+            choices={
+                "samples-in-rows": "Each row is a sample",
+                "samples-in-columns": "Each column is a sample",
+            },
+            section=_READING,
+        ),
+    ]
+
+
+class Seeded(TypedDict, total=False):
+    seed: Annotated[
+        int, Count("Seed", "The same seed gives the same result.", default=0, section=_RUNNING)
+    ]
+
+
+class Running(Seeded, total=False):
+    out: Annotated[
+        str | Path | None,
+        File(
+            "Results",
+            "The folder for the results. A run that stops takes up its finished work there.",
+            "DIR",
+            section=_RUNNING,
+            on_page=False,
+        ),
+    ]
+    overwrite: Annotated[
+        bool,
+        Flag(
+            "Overwrite",
+            "Replace an earlier result.",
+            default=False,
+            section=_RUNNING,
+            on_page=False,
+        ),
+    ]
+    jobs: Annotated[
+        int | None,
+        Limit("Cores", "Cores to use; all by default.", least=1, section=_RUNNING, on_page=False),
+    ]
+    scheduler: Annotated[
+        Any,
+        Option(
+            "Scheduler",
+            "The address of a Dask scheduler.",
+            "ADDRESS",
+            in_python="A Dask client serves too.",
+            section=_RUNNING,
+            on_page=False,
+        ),
+    ]
+    checkpoints: Annotated[
+        str | Path | None,
+        File(
+            "Checkpoints",
+            "A folder that keeps finished work, which the same call takes up again.",
+            on_command_line=False,
+        ),
+    ]
+
+
+class GeneOntology(TypedDict, total=False):
+    go: Annotated[
+        str | None, _go("Species", "Download the files of human, mouse, rat...", "SPECIES")
+    ]
+    ontology: Annotated[
+        PathOrOntology | None,
+        File(
+            "Gene Ontology terms",
+            "go-basic.obo, to see the markers' functions.",
+            "OBO",
+            in_python="The result of `load_ontology` serves too.",
+            section=_GO,
+        ),
+    ]
+    go_annotations: Annotated[
+        str | Path | None,
+        File("Gene Ontology annotations", "The GAF file of your species.", "GAF", section=_GO),
+    ]
+    go_aspect: Annotated[
+        str | None, _go("Aspect", "function (the default), process or component.", "NAME")
+    ]
+    go_evidence: Annotated[
+        Names | None, _go("Evidence", "Only these evidence codes, or 'experimental'.", "A,B")
+    ]
+    go_drop_evidence: Annotated[
+        Names | None, _go("Evidence to drop", "Not these evidence codes, such as IEA.", "A,B")
+    ]
+    go_refresh: Annotated[
+        bool,
+        Flag("Refresh", "Download the files again.", default=False, section=_GO, on_page=False),
+    ]
+
+
+class Permutations(TypedDict, total=False):
+    permutations: Annotated[
+        int | None,
+        Count("Permutations", "Permutations for the p-value; by default the protocol's.", least=0),
+    ]
+
+
+class Prevalence(TypedDict, total=False):
+    prevalence: Annotated[
+        float | None,
+        Number(
+            "Prevalence",
+            "The share of positives where the test would be used, such as 0.05. Predictive "
+            "values are also given there.",
+            above=0,
+            below=1,
+        ),
+    ]
+
+
+class Applying(Reading, total=False):
+    standardise: Annotated[
+        bool,
+        Flag(
+            "Standardise the markers",
+            "Rescale each marker within the new cohort, if it was measured on another scale.",
+            default=False,
+        ),
+    ]
