@@ -48,7 +48,7 @@ def test_a_patient_column_is_the_group_unless_turned_off(cli, tmp_path):
         (["--max-size", 0], "--max-size is 0"),
         (["--permutations", -1], "--permutations is -1"),
         (["--positive", "cases"], "Did you mean 'case'"),
-        (["--prevalence", 5], "above 0 and below 1"),
+        (["--prevalence", 5], "between 0 and 1"),
     ],
 )
 def test_a_fault_exits_with_2_and_one_message(options, message, cli, tmp_path):

@@ -119,6 +119,10 @@ class Number(Option):
 
     @property
     def limits(self) -> str:
+        if self.least is not None and self.most is not None:
+            return f"{self._noun} from {self.least:,} to {self.most:,}"
+        if self.above is not None and self.below is not None:
+            return f"{self._noun} between {self.above:,} and {self.below:,}"
         ends = {
             "of at least": self.least,
             "above": self.above,
@@ -175,7 +179,11 @@ class Several(Option):
         items = list(value) if is_several(value) else [value]
         if not items and self.default:
             raise InputError(f"{option(name)} is empty. Give {self.limits}.", about=name)
-        return tuple(dict.fromkeys(self.each.check(name, item) for item in items)) or self.default
+        try:
+            return tuple(dict.fromkeys(self.each.check(name, one) for one in items)) or self.default
+        except InputError as error:
+            prefix = "One of " * isinstance(self.each, Number)
+            raise InputError(f"{prefix}{error}", about=name) from None
 
     def from_text(self, given: Any) -> Any:
         return given if isinstance(given, str) else ",".join(given)
