@@ -13,9 +13,7 @@ from omicsieve.data.cohort import Cohort, aligned
 from omicsieve.data.outcomes.continuous import as_quantity
 from omicsieve.document.page import Page
 from omicsieve.errors import InputError, option
-from omicsieve.options.commands import (
-    Audit,
-)
+from omicsieve.options.commands import Audit
 from omicsieve.options.groups import changed
 from omicsieve.options.shared import Reading
 from omicsieve.protocol.file import load_protocol, shipped_names

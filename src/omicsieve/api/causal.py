@@ -16,12 +16,7 @@ from omicsieve.causal.queries import DF, LOG_P, STATISTIC, Query
 from omicsieve.data.cohort import Cohort
 from omicsieve.document.page import Page
 from omicsieve.errors import InputError
-from omicsieve.options.commands import (
-    CAUSAL_METHOD,
-    Causal,
-    CausalSearch,
-    Network,
-)
+from omicsieve.options.commands import CAUSAL_METHOD, Causal, CausalSearch, Network
 from omicsieve.options.groups import changed, only
 from omicsieve.options.shared import Reading
 from omicsieve.report.causal import causal_page

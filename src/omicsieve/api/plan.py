@@ -7,10 +7,7 @@ from omicsieve.api.command import with_options, workers_of
 from omicsieve.api.read import Data, check_data, cohort_of
 from omicsieve.api.results import Result
 from omicsieve.document.page import Page
-from omicsieve.options.commands import (
-    PROTOCOL,
-    Plan,
-)
+from omicsieve.options.commands import PROTOCOL, Plan
 from omicsieve.protocol.file import load_protocol
 from omicsieve.protocol.spec import Protocol
 from omicsieve.report.plan import plan_page

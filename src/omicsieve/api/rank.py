@@ -8,10 +8,7 @@ import pandas as pd
 from omicsieve.api.command import with_options
 from omicsieve.api.read import Data, check_data, cohort_of
 from omicsieve.assays.base import assay_of
-from omicsieve.options.commands import (
-    SELECTOR,
-    Rank,
-)
+from omicsieve.options.commands import SELECTOR, Rank
 from omicsieve.runtime.methods import Spec
 from omicsieve.runtime.progress import note
 from omicsieve.selectors.base import SELECTORS

@@ -13,9 +13,7 @@ from omicsieve.api.results import Result
 from omicsieve.data.cohort import Cohort
 from omicsieve.document.page import Page
 from omicsieve.errors import InputError
-from omicsieve.options.commands import (
-    Validate,
-)
+from omicsieve.options.commands import Validate
 from omicsieve.report.validate import validation_page
 from omicsieve.studies import validate as study
 

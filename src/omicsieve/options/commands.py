@@ -27,8 +27,7 @@ class ProtocolChanges(Permutations, Prevalence, total=False):
 
     max_size: Annotated[int | None, Count("Most markers", "The most markers to allow.", least=1)]
     panel_only: Annotated[
-        bool,
-        Flag("Panel only", "Only recipes that need nothing but the markers.", default=False),
+        bool, Flag("Panel only", "Only recipes that need nothing but the markers.", default=False)
     ]
     integration: Annotated[
         Names | None,
