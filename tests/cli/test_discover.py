@@ -15,7 +15,7 @@ def test_the_demo_writes_everything_and_its_protocol_repeats_it(cli, tmp_path):
     assert "The positive class is BCR/ABL" in notes
     assert {path.name for path in out.iterdir()} == {
         *("report.html", "figures", "result.json", "signature.csv", "predictions.csv"),
-        *("model.json", "protocol.toml", "methods.md"),
+        *("model.json", "protocol.toml", "methods.md", ".omicsieve-files.json"),
     }
     drawn = {path.name for path in (out / "figures").iterdir()}
     stems = {name.partition(".")[0] for name in drawn}
