@@ -46,16 +46,16 @@ def write_cohort(folder, n, p, layout, decimals):
     return str(table), str(sheet)
 
 
-def against_pandas(folder, layout, decimals, n=200, p=30_000, repeats=5):
-    table, sheet = write_cohort(folder, n, p, layout, decimals)
+def against_pandas(folder, layout, decimals):
+    table, sheet = write_cohort(folder, 200, 30_000, layout, decimals)
     readers = (
         lambda: sv.read(table, samples=sheet, outcome="class"),
         lambda: pd.read_csv(table, index_col=0),
     )
-    turns = [[cpu_seconds(read, 1, warm_up=False) for read in readers] for _ in range(repeats)]
+    turns = [[cpu_seconds(read, 1, warm_up=False) for read in readers] for _ in range(5)]
     ours, theirs = np.median(turns, axis=0).tolist()
     return {
-        "table": f"{n:,} x {p:,}, {layout}",
+        "200 x 30,000": layout,
         "decimals": decimals,
         "sv.read (s)": ours,
         "pandas.read_csv (s)": theirs,
@@ -111,10 +111,9 @@ def main():
         folder = Path(name)
         if "pandas" in parts:
             sv.demo_cohort()  # so that no import is timed
-            rows = [against_pandas(folder, way, n) for way in LAYOUTS for n in (0, 4, 15)]
-            print_table([*rows, against_pandas(folder, LAYOUTS[1], 4, 100, 500_000, repeats=1)])
+            print_table([against_pandas(folder, way, n) for way in LAYOUTS for n in (0, 4, 15)])
         if "growth" in parts:
-            shapes = ((2000, 30_000), (200, 300_000))
+            shapes = ((2000, 30_000), (100, 500_000))
             print_table([growth(folder, way, *shape) for way in LAYOUTS for shape in shapes])
         if "binary" in parts:
             print_table(list(binary(folder, 5_000_000)))
