@@ -40,9 +40,7 @@ def _read(source: Source, options: ReadOptions) -> ParsedTable:
     limits.check_shape(source.name, width, height)
     fields = [record.cells[0] for record in islice(records, about_samples)]
     grid = read_grid(
-        source,
-        Header(top[2].cells, top[2].line),
-        rows=lambda ids: pd.Index(ids).isin(fields),
+        source, Header(top[2].cells, top[2].line), rows=lambda ids: pd.Index(ids).isin(fields)
     )
     columns = 1 + about_features + np.flatnonzero(grid.header[1 + about_features :] != "")
     if (len(grid) - about_samples, len(columns)) != (height, width):

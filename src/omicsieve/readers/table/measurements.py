@@ -12,9 +12,7 @@ from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
 from omicsieve.readers.cells.grid import Grid, TextCells, missing_as_none
-from omicsieve.readers.cells.numbers import (
-    are_not_measured,
-)
+from omicsieve.readers.cells.numbers import are_not_measured
 from omicsieve.readers.table.column_roles import column_roles
 from omicsieve.readers.table.feature_ids import name_features
 from omicsieve.readers.table.parsed import ParsedTable
