@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from omicsieve.errors import InputError
 from omicsieve.runtime.arrays import Ints
@@ -106,18 +107,10 @@ def chunks(lines: Iterator[str], delimiter: str, name: str, before: int) -> Iter
         yield chunk
 
 
-def _split(text: str, delimiter: str, before: int) -> Chunk:
-    """Cuts whole lines that have no quotes. Arrow's own split takes twice as long."""
-    data = text.encode()
-    codes = np.frombuffer(data, np.uint8)
-    is_newline = codes == ord("\n")
-    ends = np.flatnonzero(is_newline | (codes == ord(delimiter))).astype(np.int32)
-    offsets = np.zeros(len(ends) + 1, np.int32)
-    np.subtract(ends, np.arange(len(ends), dtype=np.int32), out=offsets[1:])
-    content = data.translate(None, f"{delimiter}\n".encode())
-    cells = pa.StringArray.from_buffers(len(ends), pa.py_buffer(offsets), pa.py_buffer(content))
-    widths = np.diff(ends.searchsorted(np.flatnonzero(is_newline).astype(np.int32)), prepend=-1)
-    return Chunk(cells, widths, before + 1 + np.arange(len(widths)))
+def _split(lines: list[str], delimiter: str, before: int) -> Chunk:
+    """Cuts lines that have no quotes."""
+    rows = pc.split_pattern(pc.ascii_rtrim(pa.array(lines, pa.string()), "\n"), delimiter)
+    return Chunk(rows.flatten(), rows.value_lengths().to_numpy(), before + 1 + np.arange(len(rows)))
 
 
 def _next_batch(lines: Iterator[str]) -> list[str]:
@@ -129,14 +122,14 @@ def _next_batch(lines: Iterator[str]) -> list[str]:
     return batch
 
 
-def _without_quotes(lines: list[str], delimiter: str) -> str | None:
-    """The lines as one text, if quotes only wrap whole cells that need none, as R writes them."""
-    text = "".join(lines if lines[-1].endswith("\n") else [*lines, "\n"])
-    if '"' not in text:
-        return text
-    parts = f"\n{text}".split('"')
+def _without_quotes(lines: list[str], delimiter: str) -> list[str] | None:
+    """None unless quotes only wrap whole cells that need none, as R writes them."""
+    if not any('"' in line for line in lines):
+        return lines
+    text = "".join(lines).removesuffix("\n")
+    parts = f"\n{text}\n".split('"')
     inside, between = "".join(parts[1::2]), parts[::2]
     edges = {part[:1] for part in between} | {part[-1:] for part in between}
     if len(parts) % 2 == 0 or delimiter in inside or "\n" in inside or edges - {delimiter, "\n"}:
         return None
-    return "".join(parts)[1:]
+    return "".join(parts).split("\n")[1:-1]
