@@ -12,7 +12,7 @@ STUDIES: dict[FormName, tuple[str, ...]] = {
 }
 
 # The model settles these.
-_NOT_APPLIED = ("covariates", "keep", "drop")
+_NOT_APPLIED = ("covariates", "keep", "drop", "for_")
 _LEFT_OUT = {
     "validate": _NOT_APPLIED,
     "predict": (*_NOT_APPLIED, "outcome", "event", "positive", "group"),

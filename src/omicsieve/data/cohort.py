@@ -18,6 +18,10 @@ from omicsieve.runtime.arrays import Ints, Objects
 DEFAULT_BLOCK = "data"
 
 
+class MethodsNote(str):
+    """A note on the reading that changes the analysis, so that the methods text repeats it."""
+
+
 class Cohort:
     """One or more blocks on the same samples, with their outcome and design. Immutable.
 

@@ -1,5 +1,6 @@
 """The table that describes a block's columns."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -9,10 +10,20 @@ import pandas as pd
 
 from omicsieve.runtime.arrays import Bools, Ints, Objects
 
+# GENCODE marks a gene's copy on the Y chromosome after the version.
+_VERSIONED = re.compile(r"(ENS[A-Z]*\d{6,})\.\d+(_PAR_Y)?$")
+
 
 def objects(items: Iterable[object]) -> Objects:
     """A one-dimensional array, even of items that are sequences themselves."""
     return np.fromiter(items, dtype=object)
+
+
+def unversioned(ids: Iterable[str]) -> Objects:
+    """Ensembl ids without their versions, which change between releases. Others stay."""
+    return objects(
+        found[1] + (found[2] or "") if (found := _VERSIONED.match(name)) else name for name in ids
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +75,15 @@ class Features:
         return Features(f"{block}:" + self.ids, {**self.details, "symbol": self.labels})
 
     def positions(self, ids: Objects) -> Ints:
-        """The column of each id, or -1."""
-        return np.asarray(self._index.get_indexer(pd.Index(ids, dtype=object)), dtype=np.int64)
+        """The column of each id, or -1. An Ensembl id may have another version, or none."""
+        columns = np.array(self._index.get_indexer(pd.Index(ids, dtype=object)), dtype=np.int64)
+        absent = [j for j in np.flatnonzero(columns < 0) if str(ids[j]).startswith("ENS")]
+        if absent:
+            free = np.setdiff1d(np.arange(len(self)), columns)
+            own = pd.Series(free, unversioned(self.ids[free]))
+            own = own[~own.index.duplicated(keep=False)]
+            columns[absent] = own.reindex(unversioned(ids[j] for j in absent), fill_value=-1)
+        return columns
 
     @cached_property
     def _index(self) -> pd.Index:

@@ -62,6 +62,15 @@ class File(Option):
     text_type, widget = Path, "file"
 
 
+class Files(File):
+    """On the command line, the flag may be repeated."""
+
+    text_type = list[Path]
+
+    def from_text(self, given: Any) -> Any:
+        return given[0] if isinstance(given, list) and len(given) == 1 else given
+
+
 class Flag(Option):
     """With a default of True or None, the command line also has its negation."""
 

@@ -13,6 +13,7 @@ from omicsieve.options.kinds import (
     Conditions,
     Count,
     File,
+    Files,
     Flag,
     Limit,
     Number,
@@ -37,13 +38,16 @@ type Names = str | Sequence[str]
 _READING, _RUNNING, _GO = "Reading the data", "Running", "Gene Ontology"
 _column = partial(Column, metavar="COL", section=_READING)
 _file = partial(File, metavar="FILE", section=_READING)
+_files = partial(
+    Files, metavar="FILE", section=_READING, in_python="A list gives one for each study's table."
+)
 _go = partial(Option, section=_GO, on_page=False)
 
 
 class Reading(TypedDict, total=False):
     samples: Annotated[
-        PathOrTable | None,
-        _file("Sample sheet", "A row for each sample, with its id and what is known of it."),
+        PathOrTable | Sequence[PathOrTable] | None,
+        _files("Sample sheet", "A row for each sample, with its id and what is known of it."),
     ]
     outcome: Annotated[
         str | None,
@@ -99,8 +103,8 @@ class Reading(TypedDict, total=False):
         ),
     ]
     annotation: Annotated[
-        PathOrTable | Mapping[str, str] | None,
-        _file("Annotation", "A table of feature ids and their symbols."),
+        PathOrTable | Sequence[PathOrTable] | Mapping[str, str] | None,
+        _files("Annotation", "A table of feature ids and their symbols."),
     ]
     keep: Annotated[
         PathOrTable | Iterable[str] | None,
@@ -109,6 +113,14 @@ class Reading(TypedDict, total=False):
     drop: Annotated[
         PathOrTable | Iterable[str] | None,
         _file("Leave out these features", "Features to leave out: ids or symbols, or GMT."),
+    ]
+    for_: Annotated[
+        PathOrTable | Iterable[str] | None,
+        _file(
+            "Target platform",
+            "A table or list of the features that the next platform measures. Only those can be "
+            "markers.",
+        ),
     ]
     assay: Annotated[
         str | Mapping[str, str] | None,

@@ -2,22 +2,26 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import InputError, counted, errors_about, listing
+from omicsieve.errors import InputError, counted, errors_about, listing, option
 from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
-from omicsieve.readers.cohort.blocks import align_samples, aligned_block, read_tables
+from omicsieve.readers.cohort.blocks import align_samples, aligned_block, are_named, read_tables
 from omicsieve.readers.cohort.feature_lists import Annotation, narrowed
 from omicsieve.readers.cohort.roles import assign_roles
 from omicsieve.readers.cohort.selection import check_unpaired
 from omicsieve.readers.cohort.sheet import Sheet, match_rows, read_sheet
+from omicsieve.readers.cohort.studies import join_studies
+from omicsieve.readers.table import ids
 from omicsieve.readers.table.id_columns import KnownIds
 from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.readers.table.sample_columns import as_numeric
@@ -37,14 +41,26 @@ def read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
 def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
     notes: list[str] = []
     with errors_about("samples"):
-        sheet = None if options.samples is None else read_sheet(options.samples)
+        sheets = [read_sheet(given) for given in _each(options.samples)]
     with errors_about("annotation"):
-        annotation = None if options.annotation is None else Annotation(options.annotation)
+        annotations = [Annotation(given) for given in _each(options.annotation)]
     known_ids = KnownIds(
-        list(sheet.written.values()) if sheet else [], annotation.ids if annotation else frozenset()
+        [column for sheet in sheets for column in sheet.written.values()],
+        frozenset().union(*(annotation.ids for annotation in annotations)),
     )
     with errors_about("data"):
         tables = read_tables(sources, options, known_ids, notes)
+    with errors_about("annotation"):
+        for annotation in annotations:
+            named = annotation.apply([table.block for table in tables], notes)
+            tables = [replace(t, block=block) for t, block in zip(tables, named, strict=True)]
+    if len(sheets) > 1:
+        with errors_about("samples"):
+            tables = _with_own_sheets(tables, sheets, options, notes)
+    sheet = sheets[0] if len(sheets) == 1 else None
+    with errors_about("data"):
+        tables = join_studies(tables, options, are_named(sources), len(sheets) > 1)
+        notes += [note for table in tables if table.studies is not None for note in table.notes]
         sample_ids, rows = align_samples(tables, notes)
         columns = _table_annotation(tables, rows)
         has_values = _with_values(tables, rows, sample_ids, options, notes)
@@ -52,13 +68,14 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
     if sheet is not None:
         with errors_about("samples"):
             columns, kept = _join_sheet(sheet, columns, tables, rows, sample_ids, options, notes)
+    studies = _studies(tables, rows, kept)
     stated = [sheet.outcome if sheet else None, *(table.outcome for table in tables)]
     if options.outcome is None and not options.known_features and not options.variables:
         options = copy.replace(options, outcome=next(filter(None, stated), None))
 
     features = chain.from_iterable(table.block.features.ids for table in tables)
     columns = columns.set_axis(pd.Index(sample_ids, dtype=object)).iloc[kept]
-    roles = assign_roles(columns, has_values[kept], options, features, notes)
+    roles = assign_roles(columns, has_values[kept], options, features, notes, studies)
     kept = kept[roles.rows]
     blocks = []
     for table, own in zip(tables, rows, strict=True):
@@ -66,10 +83,7 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
             blocks.append(aligned_block(table, own[kept]))
         else:
             notes.append(f"The block {table.block.name!r} was left out: no sample in use has it.")
-    if annotation is not None:
-        with errors_about("annotation"):
-            blocks = annotation.apply(blocks, notes)
-    blocks = narrowed(blocks, options.keep, options.drop, notes)
+    blocks = narrowed(blocks, options, annotations, notes)
     for block in (block for block in blocks if not block.measured.all()):
         lacking = sample_ids[kept][~block.measured]
         notes.append(
@@ -87,6 +101,51 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
         sample_ids=sample_ids[kept],
         notes=notes,
     )
+
+
+def _each(given: Any) -> list[Any]:
+    """An option's files or tables. A list of anything else is the rows of one table."""
+    several = isinstance(given, list | tuple) and all(
+        isinstance(item, str | PathLike | pd.DataFrame) for item in given
+    )
+    return list(given) if several else [] if given is None else [given]
+
+
+def _with_own_sheets(
+    tables: list[ParsedTable], sheets: list[Sheet], options: ReadOptions, notes: list[str]
+) -> list[ParsedTable]:
+    """Each table with the sheet that knows most of its samples, or else the one in its place."""
+    if len(sheets) != len(tables):
+        raise InputError(
+            f"There are {len(sheets)} sample sheets for {counted(len(tables), 'table')}. Give one "
+            "sheet for all, or one for each."
+        )
+    result = []
+    for table, in_place in zip(tables, sheets, strict=True):
+        own, rows = table.sample_ids, [np.arange(len(table.sample_ids))]
+        known = [ids.overlap(own, [own[:0], *one.written.values()], True) for one in sheets]
+        is_best = not in_place.written or known[sheets.index(in_place)] > max(known) / 2
+        sheet = in_place if is_best or not max(known) else sheets[known.index(max(known))]
+        columns = _table_annotation([table], rows)
+        columns, kept = _join_sheet(sheet, columns, [table], rows, own, options, notes)
+        table = replace(table, samples=columns, outcome=sheet.outcome or table.outcome)
+        result.append(table.take(kept))
+    return result
+
+
+def _studies(tables: Sequence[ParsedTable], rows: Sequence[Ints], kept: Ints) -> Objects | None:
+    """The table that each kept sample came from, if studies were joined."""
+    for table, own in zip(tables, rows, strict=True):
+        if table.studies is not None:
+            studies = np.where(own < 0, "(none)", table.studies[own])[kept]
+            if lost := sorted(set(table.studies) - set(studies)):
+                raise InputError(
+                    f"The sample sheet has no sample of {listing(lost)}. Add them, or give "
+                    f"{option('samples')} once for each table.",
+                    about="samples",
+                )
+            return studies
+    return None
 
 
 def _reindexed(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:

@@ -31,7 +31,7 @@ from omicsieve.runtime.arrays import Ints, Objects
 _NAMED = re.compile(r"([^=/\\]+)=(.+)")
 
 
-def _named_sources(given: Sequence[Any]) -> dict[str, Any]:
+def _with_names(given: Sequence[Any]) -> list[tuple[str | None, Any]]:
     pairs: list[tuple[str | None, Any]] = []
     for item in given:
         if isinstance(item, Mapping):
@@ -46,12 +46,28 @@ def _named_sources(given: Sequence[Any]) -> dict[str, Any]:
             pairs.append((None, item))
     if not pairs:
         raise InputError("Give at least one table to read.")
+    return pairs
+
+
+def are_named(given: Sequence[Any]) -> bool:
+    """Whether the user gave each table a name."""
+    return all(name is not None for name, _ in _with_names(given))
+
+
+def _named_sources(given: Sequence[Any]) -> dict[str, Any]:
+    pairs = [
+        (name, Source(Path(data)) if isinstance(data, str | PathLike) else data)
+        for name, data in _with_names(given)
+    ]
+    stems = [data.stem for name, data in pairs if name is None and isinstance(data, Source)]
     sources: dict[str, Any] = {}
     for number, (name, data) in enumerate(pairs, 1):
-        data = Source(Path(data)) if isinstance(data, str | PathLike) else data
         if name is None and len(pairs) == 1:
             name = DEFAULT_BLOCK
-        name = name or (data.stem if isinstance(data, Source) else f"{DEFAULT_BLOCK}{number}")
+        elif name is None and isinstance(data, Source):
+            # Each study often has a folder with files of the same names.
+            name = data.stem if stems.count(data.stem) == 1 else data.path.resolve().parent.name
+        name = name or f"{DEFAULT_BLOCK}{number}"
         if name in sources:
             raise InputError(f"Two blocks are named {name!r}. Name each one: NAME=FILE.")
         sources[name] = data
@@ -102,6 +118,9 @@ def read_tables(
         tables.append(replace(table, block=block))
         if not table.numbered:
             known_ids = replace(known_ids, samples=[*known_ids.samples, table.sample_ids])
+        if len(sources) > 1:  # another study's table has other samples, but these features
+            named = (feature for feature in block.features.ids if not feature.isdigit())
+            known_ids = replace(known_ids, features=known_ids.features.union(named))
     return tables
 
 
@@ -131,7 +150,9 @@ def align_samples(tables: Sequence[ParsedTable], notes: list[str]) -> tuple[Obje
             raise InputError(
                 f"The samples of {name} ({listing(own, 3)}) are not those of "
                 f"{tables[0].block.name!r} ({listing(all_ids, 3)}). Several DATA are different "
-                "measurements of the same samples: use the same ids in each."
+                "measurements of the same samples, with the same ids in each, or studies with "
+                f"the same features. {option('annotation')} gives two platforms' features their "
+                "symbols."
             )
         notes += ids.spelling_notes(own, all_ids, found)
         new = found < 0

@@ -1,4 +1,4 @@
-"""Files about features: their symbols, and lists of those to keep or drop."""
+"""Files about features: their symbols, and lists of those to keep, to drop or to plan for."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,17 +12,23 @@ import pandas as pd
 
 from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
-from omicsieve.data.features import Features, objects
-from omicsieve.errors import InputError, counted, errors_about, listing, option
+from omicsieve.data.cohort import MethodsNote
+from omicsieve.data.features import Features, objects, unversioned
+from omicsieve.errors import InputError, counted, errors_about, joined, listing, option
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.cells.numbers import is_plain_number
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.cohort.sheet import read_frame
+from omicsieve.readers.formats import has_own_container, read_file
 from omicsieve.readers.table import ids
+from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.runtime.arrays import Bools, Objects
 from omicsieve.runtime.spreadsheet import unescape
 
 _NO_SYMBOL = ("", "NA", "N/A", "#N/A", "NaN", "nan", "null", "-", "--", "---")
+_MOST_NAMING_COLUMNS = 40  # An array's manifest has its symbols this far to the right.
 
 
 class Annotation:
@@ -42,13 +48,20 @@ class Annotation:
     def ids(self) -> frozenset[str]:
         return frozenset(self._columns[0])
 
+    def symbols_of(self, entries: Objects) -> Objects:
+        """The symbols of the ids, in the first column, that are among `entries`."""
+        named = pd.Index(unversioned(self._columns[0])).isin(unversioned(entries))
+        symbols = self._columns[self._symbol_column(0)][named] if named.any() else objects(())
+        return objects(symbol for symbol in symbols if symbol not in _NO_SYMBOL)
+
     def apply(self, blocks: Sequence[Block], notes: list[str]) -> list[Block]:
         features = np.concatenate([block.features.ids for block in blocks])
         # The header counts as a row, since a list of pairs often has none.
         columns = [np.append(*pair) for pair in zip(self._columns, self._header, strict=True)]
-        shared = [ids.overlap(features, [column], False) for column in columns]
+        bare, keys = unversioned(features), [unversioned(column) for column in columns]
+        shared = [ids.overlap(bare, [column], False) for column in keys]
         if not max(shared):
-            shared = [ids.overlap(features, [column], True) for column in columns]
+            shared = [ids.overlap(bare, [column], True) for column in keys]
         if not max(shared):
             raise InputError(
                 f"{self.name} has none of the data's features: it has "
@@ -57,12 +70,12 @@ class Annotation:
             )
         key = shared.index(max(shared))
         column = self._symbol_column(key)
-        symbols = pd.Series(columns[column], columns[key], object)
+        symbols = pd.Series(columns[column], keys[key], object)
         symbols = symbols.mask(symbols.isin(_NO_SYMBOL)).sort_values(key=pd.isna, kind="stable")
         symbols = symbols[~symbols.index.duplicated()]
         named, count = [], 0
         for block in blocks:
-            places, _ = ids.matches(block.features.ids, symbols.index.to_numpy())
+            places, _ = ids.matches(unversioned(block.features.ids), symbols.index.to_numpy())
             found = np.append(symbols.to_numpy(), np.nan)[places]
             count += int(pd.notna(found).sum())
             found = np.where(pd.isna(found), block.features.detail("symbol"), found)
@@ -87,28 +100,48 @@ class Annotation:
 
 
 def _listed(given: Any) -> tuple[str, list[Objects]]:
-    """The list's name, and its entries: one array for each column that could hold them."""
+    """The list's name, and its entries: one array for each row or column that could hold them."""
     if isinstance(given, pd.DataFrame):
         name, frame, _ = read_frame(given, "the list")
-        return name, [as_text(frame.iloc[:, j]) for j in range(frame.shape[1])]
+        leading = range(min(frame.shape[1], _MOST_NAMING_COLUMNS))
+        return name, [*(as_text(frame.iloc[:, j]) for j in leading), as_text(frame.columns)]
     if not isinstance(given, str | Path):
         return "the list", [as_text(objects(given))]
     source = Source(given)
     if source.suffix == ".gmt":
         sets = (line.split("\t")[2:] for line in source.lines())
-        return source.name, [objects(gene.strip() for genes in sets for gene in genes)]
-    lines = [unescape(line.strip()) for line in source.lines() if line.strip()]
-    rows = [list(map(unescape, record.cells)) for record in source.records()]
-    rows = [row for row in rows if not row[0].startswith("#")]
+        return source.title, [objects(gene.strip() for genes in sets for gene in genes)]
+    if has_own_container(source):
+        table = read_file(source, ReadOptions())
+        if isinstance(table, ParsedTable):
+            return source.title, [table.block.features.ids, table.block.features.labels]
+        return source.title, [table.header, table.text(0) if table.index is None else table.index]
+    header: list[str] = []
+    rows = []
+    for record in source.records():
+        if not record.cells[0].startswith("#"):
+            header = max(header, record.cells, key=len)  # a table's features may run across
+            rows.append(list(map(unescape, record.cells[:_MOST_NAMING_COLUMNS])))
+    across = objects(map(unescape, header))
     columns = [objects(column) for column in zip_longest(*rows, fillvalue="")]
+    if len(header) > _MOST_NAMING_COLUMNS:
+        return source.title, [across, *columns[:3], *filter(_holds_names, columns[3:])]
     if len(rows) == 1 or source.delimiter == " ":
         columns = [objects(cell for row in rows for cell in row)]
     # A name may hold a comma or a space, so each whole line is tried too.
-    return source.name, [objects(line for line in lines if line[0] != "#"), *columns]
+    lines = (unescape(line.strip()) for line in source.lines() if line.strip())
+    whole = objects(line for line in lines if line[0] != "#")
+    return source.title, [whole, *columns[:3], *filter(_holds_names, columns[3:]), across]
+
+
+def _holds_names(column: Objects) -> bool:
+    """Read counts would match numbered features by chance."""
+    return not all(is_plain_number(cell) or not cell for cell in column[1:100])
 
 
 def _key(name: str) -> str:
-    return normalize("NFKC", name).casefold()
+    bare = unversioned([name])[0] if name.startswith("ENS") else name
+    return normalize("NFKC", bare).casefold()
 
 
 def _keys(features: Features) -> Iterable[list[str]]:
@@ -116,13 +149,20 @@ def _keys(features: Features) -> Iterable[list[str]]:
     for feature, symbol in zip(features.ids, features.detail("symbol"), strict=True):
         parts = (text.replace("///", ";").split(";") for text in (feature, symbol or ""))
         keys = [feature, symbol or "", *(part.strip() for several in parts for part in several)]
-        keys += [feature.partition(".")[0]] if feature.startswith("ENS") else []
         yield [_key(key) for key in keys if key]
 
 
-def _find(given: Any, keyword: str, blocks: Sequence[Block], notes: list[str]) -> list[Bools]:
+def _find(
+    given: Any,
+    keyword: str,
+    blocks: Sequence[Block],
+    notes: list[str],
+    annotations: Sequence[Annotation] = (),
+) -> list[Bools]:
+    """Which features of each block the list names. `annotations` may give its ids' symbols."""
     with errors_about(keyword):
         name, columns = _listed(given)
+        columns += [one.symbols_of(column) for one in annotations for column in columns]
     keys = [list(_keys(block.features)) for block in blocks]
     present = {key for block in keys for feature in block for key in feature}
     lists = [{_key(entry): entry for entry in column if entry} for column in columns]
@@ -147,38 +187,53 @@ def _find(given: Any, keyword: str, blocks: Sequence[Block], notes: list[str]) -
             f"{option('annotation')}.",
             about=keyword,
         )
-    notes.append(
-        f"{option(keyword)} names {sum(int(mask.sum()) for mask in found):,} of "
-        f"{counted(sum(map(len, found)), 'feature')}."
-        + (f" Listed but not in the data: {listing(absent)}." if absent else "")
-    )
+    count, total = sum(int(mask.sum()) for mask in found), counted(sum(map(len, found)), "feature")
+    if keyword == "for_":
+        notes.append(
+            MethodsNote(
+                f"Markers were limited to what the target platform ({name}) also measures: "
+                f"{count:,} of {total}."
+            )
+        )
+    else:
+        lacking = f" Listed but not in the data: {listing(absent)}." if absent else ""
+        notes.append(f"{option(keyword)} names {count:,} of {total}.{lacking}")
     return found
 
 
-def narrowed(blocks: Sequence[Block], keep: Any, drop: Any, notes: list[str]) -> list[Block]:
+def narrowed(
+    blocks: Sequence[Block],
+    options: ReadOptions,
+    annotations: list[Annotation],
+    notes: list[str],
+) -> list[Block]:
     """The blocks with only the features that the lists allow. One with none left is left out."""
-    if keep is None and drop is None:
+    given = [name for name in ("keep", "for_", "drop") if getattr(options, name) is not None]
+    if not given:
         return list(blocks)
     if any(not block.is_table for block in blocks):
         raise InputError(
-            "Raw spectra have no features to keep or drop. Leave the list out.",
-            about="drop" if keep is None else "keep",
+            "Raw spectra have no features to keep or drop. Leave the list out.", about=given[0]
         )
-    listed = _find(keep, "keep", blocks, notes) if keep is not None else None
-    dropped = _find(drop, "drop", blocks, notes) if drop is not None else None
+    found = {
+        name: _find(getattr(options, name), name, blocks, notes, annotations * (name == "for_"))
+        for name in given
+    }
+    dropped = found.pop("drop", None)
     result = []
     for number, block in enumerate(blocks):
         everything = np.ones(len(block.features), np.bool_)
         left = ~dropped[number] if dropped else everything
-        if not (wanted := (listed[number] if listed else everything)[left]).any():
+        wanted = np.logical_and.reduce([everything, *(own[number] for own in found.values())])[left]
+        if not wanted.any():
             notes.append(f"No feature of the block {block.name!r} is left, so it is not used.")
             continue
         block = block if left.all() else block.narrowed(np.flatnonzero(left))
         result.append(block if wanted.all() else _only(block, wanted, notes))
     if not result:
         raise InputError(
-            f"{option('keep')} and {option('drop')} leave no feature. Check the lists.",
-            about="drop",
+            f"With {joined(map(option, given))}, no feature is left. Check the lists.",
+            about=given[-1],
         )
     return result
 
@@ -187,7 +242,7 @@ def _only(block: Block, wanted: Bools, notes: list[str]) -> Block:
     """A short list shows neither the table's scale nor a sample's sequencing depth."""
     if (assay := assay_of(block)).depends_on_depth:
         notes.append(
-            f"Only the listed genes of {block.name!r} can be markers. All its genes count "
+            f"Only the listed features of {block.name!r} can be markers. All its features count "
             "towards library sizes."
         )
         return replace(

@@ -15,7 +15,7 @@ from omicsieve.readers.cells.grid import where_text
 from omicsieve.readers.cells.numbers import are_numbers_with_units, is_plain_number
 from omicsieve.readers.cohort.selection import meets, outcome_labels, usable_samples
 from omicsieve.readers.table.sample_columns import as_numeric, merge_spellings
-from omicsieve.runtime.arrays import Bools, Ints
+from omicsieve.runtime.arrays import Bools, Ints, Objects
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +34,12 @@ def assign_roles(
     options: ReadOptions,
     features: Iterable[str],
     notes: list[str],
+    studies: Objects | None = None,
 ) -> SampleRoles:
-    """`sheet` is indexed by sample id. `features` are offered in place of a misspelt column."""
+    """`sheet` is indexed by sample id. `features` are offered in place of a misspelt column.
+    `studies` are the samples' tables, if several were joined."""
+    if studies is not None:
+        sheet, study = _with_study(sheet, studies)
 
     def column(name: str, keyword: str) -> str:
         return names.find_column(name, sheet, keyword, features)
@@ -76,6 +80,8 @@ def assign_roles(
     if options.group is None:
         groups = _default_factor(sheet[free], [names.PATIENT], "group", notes)
     if options.batch is None:
+        if studies is not None:  # batch 1 of one study is not batch 1 of another
+            free = [n for n in free if n == study or _is_within(sheet[n], sheet[study])]
         batches = _default_factor(sheet[free], names.BATCHES, "batch", notes)
     samples = pd.DataFrame({name: as_numeric(sheet[name]) for name in sheet}, sheet.index)
     for name in (*outcome, *covariates):
@@ -90,6 +96,18 @@ def assign_roles(
         batches,
         samples[covariates] if covariates else None,
     )
+
+
+def _with_study(sheet: pd.DataFrame, studies: Objects) -> tuple[pd.DataFrame, str]:
+    """With a column for the study, and its name. The tables' names fill the sheet's own gaps."""
+    name = next(iter(names.spelt("study", sheet)), "study")
+    stated = as_text(sheet[name]) if name in sheet else np.full(len(sheet), "", object)
+    return sheet.assign(**{name: np.where(stated == "", studies, stated)}), name
+
+
+def _is_within(labels: pd.Series, studies: pd.Series) -> bool:
+    """Whether every sample has a label, and none is used by two studies."""
+    return bool(labels.notna().all() and (studies.groupby(as_text(labels)).nunique() == 1).all())
 
 
 def _refuse_censored_times(samples: pd.DataFrame, outcome: str) -> None:

@@ -49,6 +49,12 @@ def read_special_sheet(source: Source) -> pd.DataFrame | None:
     return None
 
 
+def has_own_container(source: Source) -> bool:
+    """Whether its name shows a format, whose features are not simply cells of a table."""
+    named = (format for format in _formats() if not format.by_content)
+    return source.path.is_dir() or any(format.claims(source, ReadOptions()) for format in named)
+
+
 def read_file(source: Source, options: ReadOptions) -> ParsedTable | Grid:
     for format in _formats():
         if (format.takes_folders or not source.path.is_dir()) and format.claims(source, options):

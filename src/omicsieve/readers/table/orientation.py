@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from omicsieve.data.features import unversioned
 from omicsieve.errors import InputError, listing, option, suggestion
 from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
@@ -33,10 +34,9 @@ def _verdicts(
     sides = [down, *grid.texts(id_candidates(grid, is_text)).T]
     for loosely in (False, True) if known_ids.samples else ():
         yield _by_sample_ids(sides, across, known_ids.samples, loosely)
-    if features := options.known_features | known_ids.features:
-        yield _clear_majority(
-            len(features.intersection(across)), max(len(features.intersection(s)) for s in sides)
-        )
+    if features := set(unversioned(options.known_features | known_ids.features)):
+        found = [len(features.intersection(unversioned(side))) for side in (across, *sides)]
+        yield _clear_majority(found[0], max(found[1:]))
     yield _clear_majority(
         *(
             sum(bool(names.spelt(role, found)) for role in options.roles)

@@ -9,6 +9,7 @@ import numpy as np
 from omicsieve import __version__
 from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
+from omicsieve.data.cohort import MethodsNote
 from omicsieve.errors import counted, joined
 from omicsieve.learners.base import Learner
 from omicsieve.protocol.model_file import needs
@@ -56,6 +57,7 @@ def methods_paragraphs(discovery: Discovery) -> list[str]:
 
     blocks = joined(_block(block, len(cohort.blocks) > 1) for block in cohort.blocks)
     data = [f"We analysed {counted(len(cohort), 'sample')} with {blocks}.", outcome.describe()]
+    data += [note for note in cohort.notes if isinstance(note, MethodsNote)]
     if (units := len(np.unique(cohort.units))) < len(cohort):
         data.append(
             f"The samples formed {units} groups, none of which was ever split between training "
