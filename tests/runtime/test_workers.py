@@ -8,7 +8,6 @@ import pytest
 
 import omicsieve as sv
 from omicsieve.runtime import workers
-from omicsieve.runtime.workers import Workers
 from tests import support
 from tests.cases.designs import three_blocks
 from tests.cases.genotypes import genotype_cohort
@@ -84,7 +83,7 @@ def test_changed_data_or_settings_reuse_no_work(tmp_path, caplog):
 
 def test_a_wrong_number_of_jobs_is_refused():
     with pytest.raises(sv.InputError, match="`jobs` is 0"):
-        Workers(0)
+        sv.discover(support.cohort(), jobs=0)
 
 
 def test_an_edited_analysis_reuses_no_work(tmp_path):

@@ -1,14 +1,14 @@
 """Auditing an analysis for over-fitting."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from omicsieve.api.command import with_options, workers_of
 from omicsieve.api.read import cohort_of, is_paths
-from omicsieve.api.results import Result
+from omicsieve.api.results import KeysOf, Result
 from omicsieve.data.cohort import Cohort, aligned
 from omicsieve.data.outcomes.continuous import as_quantity
 from omicsieve.document.page import Page
@@ -29,13 +29,8 @@ from omicsieve.studies.audit.analyses import (
 )
 from omicsieve.studies.audit.file_function import FileFunction
 
-if TYPE_CHECKING:
-    from omicsieve.studies.audit.study import AuditSummary as _Keys
-else:
-    _Keys = object
 
-
-class AuditResult(Result, _Keys):
+class AuditResult(Result, KeysOf[study.AuditSummary]):
     """The keys of result.json, such as `overfits`, `optimism` and `p_value`."""
 
     summary: study.AuditSummary

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import pandas as pd
 
 from omicsieve.api.command import with_options, workers_of
-from omicsieve.api.results import Result
+from omicsieve.api.results import KeysOf, Result
 from omicsieve.data.cohort import Cohort
 from omicsieve.document.page import Page
 from omicsieve.errors import InputError
@@ -20,13 +20,8 @@ from omicsieve.runtime.methods import Spec
 from omicsieve.studies.benchmark import study
 from omicsieve.studies.benchmark.suite import Suite, Task, read_suite
 
-if TYPE_CHECKING:
-    from omicsieve.studies.benchmark.study import BenchmarkSummary as _Keys
-else:
-    _Keys = object
 
-
-class BenchmarkResult(Result, _Keys):
+class BenchmarkResult(Result, KeysOf[study.BenchmarkSummary]):
     """Beside the keys of result.json: `results`, with a row per cohort and protocol."""
 
     results: pd.DataFrame

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
 
 from omicsieve.api.command import with_options, workers_of
 from omicsieve.api.read import as_cohort, is_paths, read
-from omicsieve.api.results import Result
+from omicsieve.api.results import KeysOf, Result
 from omicsieve.causal.independence import DataTests
 from omicsieve.causal.queries import DF, LOG_P, STATISTIC, Query
 from omicsieve.data.cohort import Cohort
@@ -18,22 +18,17 @@ from omicsieve.document.page import Page
 from omicsieve.errors import InputError
 from omicsieve.options.commands import CAUSAL_METHOD, Causal, CausalSearch, Network
 from omicsieve.options.groups import changed, only
+from omicsieve.options.lists import as_list
 from omicsieve.options.shared import Reading
 from omicsieve.report.causal import causal_page
 from omicsieve.report.graphml import write_graphml
 from omicsieve.runtime.progress import note
 from omicsieve.runtime.workers import one_thread
-from omicsieve.studies.causal.knowledge import several
 from omicsieve.studies.causal.question import NETWORKS, prepare_question
 from omicsieve.studies.causal.study import CausalSummary, Structure, find_structure
 
-if TYPE_CHECKING:
-    from omicsieve.studies.causal.study import CausalSummary as _Keys
-else:
-    _Keys = object
 
-
-class CausalResult(Result, _Keys):
+class CausalResult(Result, KeysOf[CausalSummary]):
     """Beside the keys of result.json: `edges` and `nodes`, and around a target `members`,
     `equivalents` and `left_out`."""
 
@@ -202,7 +197,7 @@ def independence_test(
         >>> sv.independence_test(chain, "a", "c", given=["b"]).p_value > 0.01
         True
     """
-    names = [x, y, *several(given)]
+    names = [x, y, *as_list(given)]
     if isinstance(table, pd.DataFrame) and all(name in table for name in names):
         table = table[list(dict.fromkeys([*names, *options["categorical"]]))]
     found, question = prepare_question(_cohort(table), x, None, **options)

@@ -1,12 +1,12 @@
 """Comparing selection methods."""
 
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
 from omicsieve.api.command import with_options, workers_of
 from omicsieve.api.read import Data, cohort_of
-from omicsieve.api.results import Result
+from omicsieve.api.results import KeysOf, Result
 from omicsieve.document.page import Page
 from omicsieve.ontology.ontology import load_ontology
 from omicsieve.options.commands import Compare, Subsampling
@@ -14,14 +14,10 @@ from omicsieve.options.groups import only
 from omicsieve.options.shared import GeneOntology
 from omicsieve.report.compare import comparison_page
 from omicsieve.studies.compare import study
-
-if TYPE_CHECKING:
-    from omicsieve.studies.compare.summary import ComparisonSummary as _Keys
-else:
-    _Keys = object
+from omicsieve.studies.compare.summary import ComparisonSummary
 
 
-class CompareResult(Result, _Keys):
+class CompareResult(Result, KeysOf[ComparisonSummary]):
     """Beside the keys of result.json: `rankings` and `curves`. `tables` has every CSV file, such
     as `tables["overlap"]`, `tables["functional"]` and `tables["consensus"]`."""
 

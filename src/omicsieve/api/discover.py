@@ -1,14 +1,14 @@
 """Finding a panel."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import pandas as pd
 
 from omicsieve.api.command import with_options, workers_of
 from omicsieve.api.model import SignatureModel
 from omicsieve.api.read import Data, check_data, cohort_of, demo_cohort, note_account
-from omicsieve.api.results import Result
+from omicsieve.api.results import KeysOf, Result
 from omicsieve.document.page import Page
 from omicsieve.ontology.ontology import load_ontology
 from omicsieve.options.commands import PROTOCOL, Demo, Discover, ProtocolChanges
@@ -20,13 +20,8 @@ from omicsieve.report.discover.methods import methods_markdown
 from omicsieve.report.discover.page import discovery_page
 from omicsieve.studies.discover import study
 
-if TYPE_CHECKING:
-    from omicsieve.studies.discover.study import DiscoverySummary as _Keys
-else:
-    _Keys = object
 
-
-class DiscoverResult(Result, _Keys):
+class DiscoverResult(Result, KeysOf[study.DiscoverySummary]):
     """A panel with its estimate. Beside the keys of result.json, such as `performance`:
 
     Attributes:

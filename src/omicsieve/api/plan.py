@@ -1,11 +1,11 @@
 """Planning a study from pilot data."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from omicsieve.api.command import with_options, workers_of
 from omicsieve.api.read import Data, check_data, cohort_of
-from omicsieve.api.results import Result
+from omicsieve.api.results import KeysOf, Result
 from omicsieve.document.page import Page
 from omicsieve.options.commands import PROTOCOL, Plan
 from omicsieve.protocol.file import load_protocol
@@ -13,13 +13,8 @@ from omicsieve.protocol.spec import Protocol
 from omicsieve.report.plan import plan_page
 from omicsieve.studies import plan as study
 
-if TYPE_CHECKING:
-    from omicsieve.studies.plan import PlanSummary as _Keys
-else:
-    _Keys = object
 
-
-class PlanResult(Result, _Keys):
+class PlanResult(Result, KeysOf[study.PlanSummary]):
     """The keys of result.json, such as `forecast` and `validation_samples`."""
 
     def __init__(self, plan: study.Plan) -> None:

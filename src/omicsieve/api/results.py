@@ -2,10 +2,11 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import pandas as pd
 
@@ -19,6 +20,13 @@ from omicsieve.studies.summary import FORMAT_VERSION, Summary
 
 MAX_BYTES = 256 << 20
 
+# As a result's second base, `KeysOf[PlanSummary]` shows type checkers the keys of result.json.
+if TYPE_CHECKING:
+    _Summary = TypeVar("_Summary")
+    KeysOf = Annotated[_Summary, "as attributes"]
+else:
+    KeysOf = defaultdict(lambda: object)
+
 
 class Result(ABC):
     """The keys of result.json are attributes, and `tables` holds each CSV file by its stem."""
@@ -28,7 +36,7 @@ class Result(ABC):
     def __init__(self, summary: Summary, tables: dict[str, pd.DataFrame]) -> None:
         self.summary, self.tables = summary, tables
 
-    # Hidden from type checkers, which see the keys through each result's second base, `_Keys`.
+    # Hidden from type checkers, which see the keys through `KeysOf`.
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):

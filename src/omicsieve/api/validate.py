@@ -2,31 +2,26 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
 from omicsieve.api.command import with_options
 from omicsieve.api.model import SignatureModel, load_model
 from omicsieve.api.read import Data, as_cohort, check_data, note_account
-from omicsieve.api.results import Result
+from omicsieve.api.results import KeysOf, Result
 from omicsieve.data.cohort import Cohort
 from omicsieve.document.page import Page
 from omicsieve.errors import InputError
 from omicsieve.options.commands import Validate
+from omicsieve.options.lists import as_list
 from omicsieve.report.validate import validation_page
 from omicsieve.studies import validate as study
 
 Given = SignatureModel | str | Path
 
 
-if TYPE_CHECKING:
-    from omicsieve.studies.validate import ValidationSummary as _Keys
-else:
-    _Keys = object
-
-
-class ValidateResult(Result, _Keys):
+class ValidateResult(Result, KeysOf[study.ValidationSummary]):
     """Beside the keys of result.json: `predictions`."""
 
     predictions: pd.DataFrame
@@ -63,10 +58,9 @@ def validate(
     """
     check_data(cohort, options)
     if not isinstance(model, Mapping):
-        given = model if isinstance(model, Iterable) and not isinstance(model, str) else [model]
         model = {
             f"model {n}" if isinstance(one, SignatureModel) else str(one): one
-            for n, one in enumerate(given, 1)
+            for n, one in enumerate(as_list(model), 1)
         }
     if not model:
         raise InputError("Give at least one model to validate.")

@@ -122,7 +122,7 @@ def _batches(fixed: int, free: int, sizes: range) -> Iterator[Ints]:
         for size in sizes
         for subset in itertools.combinations(places, size)
     )
-    while batch := list(itertools.islice(rows, _SUBSETS_AT_ONCE)):
+    for batch in itertools.batched(rows, _SUBSETS_AT_ONCE, strict=False):
         yield np.array(batch, np.int64)
 
 

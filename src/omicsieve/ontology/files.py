@@ -14,7 +14,7 @@ from typing import IO
 import numpy as np
 
 from omicsieve.errors import InputError, counted, option
-from omicsieve.readers.bytes.text import explained_read_errors, open_bytes
+from omicsieve.readers.bytes.text import open_bytes
 from omicsieve.runtime.arrays import Ints
 
 ASPECTS = ("molecular_function", "biological_process", "cellular_component")
@@ -58,11 +58,7 @@ class _Term:
 
 @contextmanager
 def _open(path: Path) -> Iterator[IO[str]]:
-    with (
-        explained_read_errors(path),
-        open_bytes(path) as content,
-        io.TextIOWrapper(content, "utf-8-sig", "replace") as file,
-    ):
+    with open_bytes(path) as content, io.TextIOWrapper(content, "utf-8-sig", "replace") as file:
         yield file
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from omicsieve.errors import InputError, option, suggestion
-from omicsieve.options.lists import is_several, quoted, split_names
+from omicsieve.options.lists import as_list, is_several, quoted, split_names
 
 
 @dataclass(frozen=True)
@@ -185,7 +185,7 @@ class Several(Option):
         if isinstance(value, str):
             spaced = value.replace(" ", ",") if isinstance(self.each, Number) else value
             value = [self.each.from_text(item) for item in split_names(spaced)]
-        items = list(value) if is_several(value) else [value]
+        items = as_list(value)
         if not items and self.default:
             raise InputError(f"{option(name)} is empty. Give {self.limits}.", about=name)
         try:

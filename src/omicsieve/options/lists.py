@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from omicsieve.errors import InputError, option
 
@@ -11,6 +12,11 @@ _QUOTED_COLUMN = re.compile(r'\s*"((?:[^"]|"")*)"\s*=(.*)', re.DOTALL)
 
 def is_several(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str)
+
+
+def as_list(value: Any) -> list[Any]:
+    """One name, or any other single value, stands for a list of one."""
+    return list(value) if is_several(value) else [value]
 
 
 def quoted(name: str, always: bool = False) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from omicsieve.errors import InputError, option
 from omicsieve.options.groups import checked
-from omicsieve.options.lists import is_several, split_condition, split_names
+from omicsieve.options.lists import as_list, split_condition, split_names
 from omicsieve.options.shared import Reading
 
 
@@ -51,12 +51,8 @@ class ReadOptions(SimpleNamespace):
 
     def _possible_conditions(self) -> list[list[tuple[str, Any]]]:
         if isinstance(self.where, Mapping):
-            return [
-                [(name, list(values) if is_several(values) else [values])]
-                for name, values in self.where.items()
-            ]
-        texts = [self.where] if isinstance(self.where, str) else self.where or ()
-        return [split_condition(text) for text in texts]
+            return [[(name, as_list(values))] for name, values in self.where.items()]
+        return [split_condition(text) for text in as_list(() if self.where is None else self.where)]
 
     @property
     def roles(self) -> list[str]:

@@ -1,7 +1,7 @@
 """The files that analyses have read, so that no result is written over one of them."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -9,7 +9,8 @@ from pathlib import Path
 type FileId = tuple[int, int, int]
 
 _read: set[FileId] = set()
-_check: ContextVar[Callable[[], object] | None] = ContextVar("check", default=None)
+# Called whenever a file is read.
+ON_READ: ContextVar[Callable[[], object] | None] = ContextVar("on_read", default=None)
 
 
 def file_ids(paths: Iterable[Path]) -> set[FileId]:
@@ -29,7 +30,7 @@ def remember_inputs(*paths: Path) -> None:
 def reading_input(path: Path) -> None:
     """Remember a file, and stop a run that is about to replace it."""
     remember_inputs(path)
-    if check := _check.get():
+    if check := ON_READ.get():
         check()
 
 
@@ -39,13 +40,3 @@ def forget_inputs() -> None:
 
 def is_input(path: Path) -> bool:
     return not _read.isdisjoint(file_ids([path]))
-
-
-@contextmanager
-def checking_inputs(check: Callable[[], object]) -> Iterator[None]:
-    """Call `check` whenever a file is read."""
-    token = _check.set(check)
-    try:
-        yield
-    finally:
-        _check.reset(token)

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from omicsieve.errors import InputError, listing, option
-from omicsieve.runtime.inputs import FileId, checking_inputs, file_ids, is_input
+from omicsieve.runtime.inputs import ON_READ, FileId, file_ids, is_input
 from omicsieve.runtime.manifest import (
     MANIFEST,
     entries_of,
@@ -49,7 +49,7 @@ def staging(
         earlier = target.check(names)
         with _working_folder(target.folder) as partial:
             (stage := partial / "result").mkdir()
-            with checking_inputs(lambda: target.refuse_inputs(earlier)):
+            with ON_READ.set(lambda: target.refuse_inputs(earlier)):
                 yield stage
             (stage / MANIFEST).write_text(manifest_text(entries_of(stage)), "utf-8")
             try:

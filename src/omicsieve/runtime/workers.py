@@ -37,12 +37,6 @@ class Workers:
     journal: str | Path | None = None
     processes_only: bool = False  # for work that is not safe on threads
 
-    def __post_init__(self) -> None:
-        if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
-            raise InputError(
-                f"{option('jobs')} is {self.jobs}. Give a number of cores, 1 or more.", about="jobs"
-            )
-
     def start(self, *modules: str) -> None:
         """Let workers start, and import `modules`, while this process prepares their work."""
         if _USES_PROCESSES and self.scheduler is None:

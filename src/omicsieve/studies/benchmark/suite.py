@@ -11,6 +11,7 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, listing
 from omicsieve.options.commands import DATA
 from omicsieve.options.groups import declared
+from omicsieve.options.lists import as_list
 from omicsieve.options.reading import ReadOptions
 from omicsieve.options.shared import Reading
 from omicsieve.protocol.file import MAX_BYTES, load_protocol, shipped_names
@@ -130,6 +131,6 @@ def _read(options: dict[str, Any], folder: Path) -> Cohort:
     if isinstance(given, dict):
         data = [{name: folder / file for name, file in given.items()}]
     else:
-        data = [folder / file for file in ([given] if isinstance(given, str) else given)]
+        data = [folder / file for file in as_list(given)]
     others = {key: value for key, value in options.items() if key != "data"}
     return read_cohort(data, ReadOptions(**others | files))

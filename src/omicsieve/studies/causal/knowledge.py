@@ -1,11 +1,12 @@
 """Required edges, forbidden edges and tiers, from the names that users give."""
 
 import graphlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from omicsieve.causal.knowledge import Knowledge, Pair
 from omicsieve.errors import InputError, listing, option
+from omicsieve.options.lists import as_list
 from omicsieve.studies.causal.table import VariableTable
 
 
@@ -38,8 +39,8 @@ def read_knowledge(
 
 def _pairs(table: VariableTable, given: Iterable[Any], asker: str) -> tuple[Pair, ...]:
     pairs = []
-    for pair in [given] if isinstance(given, str) else given:
-        if len(names := several(pair)) != 2:
+    for pair in as_list(given):
+        if len(names := as_list(pair)) != 2:
             raise InputError(f"{asker} has {pair!r}. Give each edge as two names: cause, effect.")
         cause, effect = (table.find_one(name, asker) for name in names)
         if cause == effect:
@@ -52,15 +53,10 @@ def _tiers(table: VariableTable, given: Iterable[Any]) -> dict[int, int]:
     """A variable named on its own leaves the tier of its block."""
     by_block: dict[int, int] = {}
     by_name: dict[int, int] = {}
-    for tier, names in enumerate(several(given)):
-        for name in several(names):
+    for tier, names in enumerate(as_list(given)):
+        for name in as_list(names):
             found = by_block if table.is_block(name) else by_name
             for variable in table.find_all(name, option("tiers")):
                 if found.setdefault(variable, tier) != tier:
                     raise InputError(f"{name!r} is in two tiers. Keep it in one.")
     return by_block | by_name
-
-
-def several(given: Any) -> Sequence[Any]:
-    """One name stands for a list of one."""
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -14,19 +14,13 @@ from omicsieve.causal.settings import Settings
 from omicsieve.causal.variables import MAX_LEVELS, Variables
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, option
-from omicsieve.studies.causal.knowledge import read_knowledge, several
+from omicsieve.options.commands import CAUSAL_METHOD
+from omicsieve.options.lists import as_list
+from omicsieve.studies.causal.knowledge import read_knowledge
 from omicsieve.studies.causal.table import VariableTable, make_table
 
 NETWORKS = {"mmhc": mmhc, "pc": pc, "fci": fci}
-TITLES = {
-    "hiton_mb": "HITON-MB",
-    "hiton_pc": "HITON-PC",
-    "mmpc": "MMPC",
-    "mmmb": "MMMB",
-    "mmhc": "MMHC",
-    "pc": "PC",
-    "fci": "FCI",
-}
+TITLES = {name: name.upper().replace("_", "-") for name in CAUSAL_METHOD.choices}
 MAX_NETWORK = 2000
 
 
@@ -72,7 +66,7 @@ def prepare_question(
             f"{option('outcome')}, or choose mmhc, pc or fci for the whole network.",
             about="target",
         )
-    table = make_table(cohort, several(categorical), chosen.ranks, seed)
+    table = make_table(cohort, as_list(categorical), chosen.ranks, seed)
     if name in NETWORKS and len(table.variables) > MAX_NETWORK:
         raise InputError(
             f"A whole network is limited to {MAX_NETWORK:,} variables, and there are "
