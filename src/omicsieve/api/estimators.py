@@ -17,7 +17,6 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from omicsieve.api.command import documented
 from omicsieve.api.model import SignatureModel
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import DEFAULT_BLOCK, Cohort
@@ -27,6 +26,7 @@ from omicsieve.data.outcomes import Continuous, Outcome, Predictions, Survival, 
 from omicsieve.data.outcomes.classes import coded_classes, label_text
 from omicsieve.errors import InputError
 from omicsieve.options.commands import COMMANDS
+from omicsieve.options.keywords import documented
 from omicsieve.protocol.file import load_protocol
 from omicsieve.protocol.matching import apply
 from omicsieve.protocol.model_file import ModelFile

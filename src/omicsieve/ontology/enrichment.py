@@ -103,7 +103,10 @@ class Background:
 
 
 def hypergeometric_tail(counts: Ints, marked: Ints, drawn: int, total: int) -> Floats:
-    """The chance of `counts` or more marked items: the hypergeometric upper tail."""
+    """The chance of `counts` or more marked items: the hypergeometric upper tail.
+
+    SciPy's `hypergeom.sf` gives the same, but takes many times as long for a short panel.
+    """
 
     def log_choose(n: Ints | int, k: Ints | int) -> Floats:
         return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))

@@ -1,9 +1,9 @@
 """One aspect of a release, under one choice of evidence codes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 from pydantic import BaseModel
@@ -12,6 +12,8 @@ from scipy.sparse import csr_array
 from omicsieve.errors import InputError, option, suggestion
 from omicsieve.ontology.cache import cached_release, downloaded_release
 from omicsieve.ontology.files import ASPECTS, Release
+from omicsieve.options.keywords import with_keywords
+from omicsieve.options.shared import GoSelection, Names
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.kernels import kernel
 
@@ -27,8 +29,6 @@ _OTHER_EVIDENCE = (
     "IBA", "IBD", "IKR", "IRD", "ISS", "ISO", "ISA", "ISM", "IGC", "RCA", "TAS", "NAS", "IC", "ND",
     "IEA",
 )  # fmt: skip
-
-Codes = str | Sequence[str] | None
 
 
 class Source(BaseModel):
@@ -82,26 +82,17 @@ class Ontology:
         return starts, parents.astype(np.int64), _EDGE_WEIGHTS[is_part]
 
 
+@with_keywords
 def load_ontology(
     ontology: str | Path | Ontology | None = None,
     go_annotations: str | Path | None = None,
-    *,
-    go: str | None = None,
-    go_aspect: str | None = None,
-    go_evidence: Codes = None,
-    go_drop_evidence: Codes = None,
-    go_refresh: bool = False,
+    **options: Unpack[GoSelection],
 ) -> Ontology | None:
     """Load the Gene Ontology, from an OBO and a GAF file or for the species `go`.
 
     Args:
         ontology: The terms, as go-basic.obo, or an ontology to restrict further.
         go_annotations: The genes' terms, as a GAF file.
-        go: A species, whose current files are downloaded.
-        go_aspect: function (the default), process or component.
-        go_evidence: The only evidence codes to keep; "experimental" stands for a group.
-        go_drop_evidence: Evidence codes to drop, such as IEA.
-        go_refresh: Download the files again.
 
     Returns:
         What `discover` and `compare` take as `ontology`, or None if nothing is named.
@@ -111,8 +102,8 @@ def load_ontology(
         >>> terms.aspect
         'molecular function'
     """
-    adjusted = any((go_aspect, go_evidence, go_drop_evidence, go_refresh))
-    if not (adjusted or go or go_annotations) and not isinstance(ontology, str | Path):
+    go, go_aspect = options["go"], options["go_aspect"]
+    if not (any(options.values()) or go_annotations) and not isinstance(ontology, str | Path):
         return ontology
     aspect = (go_aspect or ASPECTS[0]).strip().lower().replace("-", "_").replace(" ", "_")
     if aspect not in _ASPECT_NAMES:
@@ -121,7 +112,7 @@ def load_ontology(
             about="go_aspect",
         )
     if go and not (ontology or go_annotations):
-        release = downloaded_release(go, go_refresh)
+        release = downloaded_release(go, options["go_refresh"])
     elif isinstance(ontology, Ontology) and not (go or go_annotations):
         release = ontology.release
     elif isinstance(ontology, str | Path) and go_annotations and not go:
@@ -133,12 +124,13 @@ def load_ontology(
             about="go",
         )
     present = release.evidence_codes
-    kept = set(_codes(go_evidence, present) or present) - set(_codes(go_drop_evidence, present))
+    kept = set(_codes(options["go_evidence"], present) or present)
+    kept -= set(_codes(options["go_drop_evidence"], present))
     kept.discard("ND")  # "No data" records that nothing is known about the gene.
     return _restricted(release, _ASPECT_NAMES[aspect], sorted(kept.intersection(present)))
 
 
-def _codes(given: Codes, present: list[str]) -> list[str]:
+def _codes(given: Names | None, present: list[str]) -> list[str]:
     words = given.replace(",", " ").split() if isinstance(given, str) else given or ()
     known, codes = [*_EXPERIMENTAL, *_OTHER_EVIDENCE, *present], list[str]()
     for word in words:

@@ -200,23 +200,9 @@ class Running(Seeded, total=False):
     ]
 
 
-class GeneOntology(TypedDict, total=False):
+class GoSelection(TypedDict, total=False):
     go: Annotated[
         str | None, _go("Species", "Download the files of human, mouse, rat...", "SPECIES")
-    ]
-    ontology: Annotated[
-        PathOrOntology | None,
-        File(
-            "Gene Ontology terms",
-            "go-basic.obo, to see the markers' functions.",
-            "OBO",
-            in_python="The result of `load_ontology` serves too.",
-            section=_GO,
-        ),
-    ]
-    go_annotations: Annotated[
-        str | Path | None,
-        File("Gene Ontology annotations", "The GAF file of your species.", "GAF", section=_GO),
     ]
     go_aspect: Annotated[
         str | None, _go("Aspect", "function (the default), process or component.", "NAME")
@@ -230,6 +216,23 @@ class GeneOntology(TypedDict, total=False):
     go_refresh: Annotated[
         bool,
         Flag("Refresh", "Download the files again.", default=False, section=_GO, on_page=False),
+    ]
+
+
+class GeneOntology(GoSelection, total=False):
+    ontology: Annotated[
+        PathOrOntology | None,
+        File(
+            "Gene Ontology terms",
+            "go-basic.obo, to see the markers' functions.",
+            "OBO",
+            in_python="The result of `load_ontology` serves too.",
+            section=_GO,
+        ),
+    ]
+    go_annotations: Annotated[
+        str | Path | None,
+        File("Gene Ontology annotations", "The GAF file of your species.", "GAF", section=_GO),
     ]
 
 
