@@ -107,7 +107,7 @@ def correction(cohorts=30):
             "true AUC": np.mean([truth for _, truth in runs]),
             "best": np.mean([best.apparent for best, _ in runs]),
             "corrected": np.mean([best.corrected for best, _ in runs]),
-            "interval holds the truth": sum(b.low <= truth <= b.high for b, truth in runs),
+            "interval covers the true AUC": sum(b.low <= truth <= b.high for b, truth in runs),
             "interval reaches 0.5": sum(best.low <= 0.5 for best, _ in runs),
             "of cohorts": cohorts,
         }

@@ -51,7 +51,7 @@ def on_shape(work, n, p):
         "CPU s": seconds,
         "Peak GB": usage.peak_bytes / 1e9,
         "Peak / matrix": usage.peak_bytes / (4 * n * p),
-        "Without the idle process": (usage.peak_bytes - base) / (4 * n * p),
+        "(Peak minus idle) / matrix": (usage.peak_bytes - base) / (4 * n * p),
     }
 
 

@@ -65,7 +65,7 @@ def main():
         "MALDIquant, CPU s": theirs,
         "Ratio": ours / theirs,
         "Peaks, ours and theirs": f"{len(found)}, {len(places)}",
-        "Theirs found": f"{matched.mean():.1%}",
+        "MALDIquant's peaks found": f"{matched.mean():.1%}",
     }
     print_table([row])
 

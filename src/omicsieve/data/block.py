@@ -31,8 +31,8 @@ class Storage(StrEnum):
 class Block:
     """Samples in rows. NaN is a missing value, and a categorical column holds level numbers.
 
-    `assay` is None until a training set shows it. `present` marks the rows of `storage` that
-    were measured at all. Subclasses hold other storage, such as one-byte genotypes.
+    `assay` is None until it is inferred from training rows. `present` marks the rows of `storage`
+    that were measured at all. Subclasses hold other storage, such as one-byte genotypes.
     """
 
     name: str
@@ -106,7 +106,7 @@ class Block:
         return values
 
     def named_like(self, wanted: Features) -> Self:
-        """With a model's ids for the features that the block knows to be the same."""
+        """The block, with features renamed to a model's ids where they are the same feature."""
         return self
 
     def to_frame(self, sample_ids: Array | pd.Index, columns: Ints | None = None) -> pd.DataFrame:
@@ -119,7 +119,7 @@ class Block:
 
 
 def _recode(values: Array, own: list[str] | None, wanted: list[str] | None, name: str) -> Array:
-    """Level numbers under another table's levels."""
+    """Recode a categorical column to another table's level numbers."""
     known = ~np.isnan(values)
     if own is not None and list(own) == list(wanted or ()):
         return values

@@ -7,8 +7,8 @@ from omicsieve.errors import InputError, listing, option
 
 
 def require_design(cohort: Cohort, folds: int) -> None:
-    """Refuses a cohort that cannot be dealt into this many independent parts, each with outcomes
-    to compare, or whose result would rest mostly on one unit."""
+    """Refuses a cohort that cannot be split into this many independent folds, each with different
+    outcomes, or whose result would rest mostly on one patient or group."""
     if cohort.has_outcome:
         cohort.outcome.most_folds(cohort.units, folds)
     largest = np.flatnonzero(cohort.units == np.bincount(cohort.units).argmax())

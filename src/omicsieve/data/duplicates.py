@@ -44,7 +44,7 @@ def _row_keys(block: Block) -> list[bytes]:
 
 
 def _is_sparse(block: Block, row: int) -> bool:
-    """Patients with the same few mutations, or none, are no copies."""
+    """Patients with the same few mutations, or none, are not duplicates."""
     if not block.is_table:
         return False
     cells = np.nan_to_num(block.take(np.array([row])).numbers())
@@ -84,7 +84,7 @@ def _repeats(small: Block, large: Block) -> bool:
 
 
 def merge_units(groups: Ints, pairs: Sequence[tuple[int, int]]) -> Ints:
-    """Groups that a copy joins share the lowest of their numbers."""
+    """Merge the groups that hold copies of one sample, under the lowest of their numbers."""
     if not pairs:
         return groups
     from scipy.sparse import coo_array

@@ -27,9 +27,9 @@ def snp_features(
     a file does not know it). A SNP without an id is named by its place, and SNPs that share a
     name by their alleles too, in a form that a swap of the alleles leaves alone."""
     names, places = np.array(ids, object), np.asarray(positions, np.int64).astype(object)
-    contigs = _tidied(chromosomes, lambda text: text[3:] if text[:3].lower() == "chr" else text)
+    contigs = _interned(chromosomes, lambda text: text[3:] if text[:3].lower() == "chr" else text)
     first, second = (
-        _tidied(alleles, lambda text: None if text in _UNKNOWN_ALLELES else text.upper())
+        _interned(alleles, lambda text: None if text in _UNKNOWN_ALLELES else text.upper())
         for alleles in (counted, other)
     )
     for j in np.flatnonzero(pd.isna(names) | (names == ".")):
@@ -42,7 +42,7 @@ def snp_features(
     return Features(names, {**details, "counted_allele": first, "other_allele": second})
 
 
-def _tidied(texts: Column, tidy: Any) -> Objects:
+def _interned(texts: Column, tidy: Any) -> Objects:
     """Equal texts share one object, which spares memory."""
     codes, distinct = pd.factorize(np.asarray(texts, object))
     return np.asarray(objects(tidy(str(text)) for text in distinct)[codes])
@@ -99,7 +99,7 @@ class GenotypeBlock(Block):
         return np.where(calls < 0, np.float32(np.nan), calls)
 
     def sample_keys(self, columns: Ints) -> list[bytes]:
-        """Of the alphabetically later allele, so that a swap changes no key."""
+        """Keys count the alphabetically later allele, so an allele swap changes none."""
         first, second = (alleles.astype(str) for alleles in _alleles(self.features.take(columns)))
         return [row.tobytes() for row in _flipped(self.copy_values(columns), first < second)]
 

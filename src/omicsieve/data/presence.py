@@ -15,14 +15,14 @@ from omicsieve.stats.ties import STRONG_TIE, explained_share
 
 
 def marks_outcome(block: Block, outcome: Outcome) -> bool:
-    """Whether the block's mere presence in a sample is strongly tied to the outcome."""
+    """Whether the block's missingness is strongly associated with the outcome."""
     share, p_value = explained_share(outcome.targets, pd.Series(block.measured))
     return share >= STRONG_TIE and p_value < 0.01
 
 
 def spans_outcome(block: Block, cohort: Cohort) -> bool:
-    """Whether two units each of two strata have the block, and two of every class. Of a class
-    with no more than two units, one will do."""
+    """Whether the block was measured in enough units to learn from: two in each of two strata, and
+    two in every class (one, if the class has no more than two units)."""
     kinds = np.column_stack((cohort.outcome.strata, cohort.units))
     sizes = np.bincount(np.unique(kinds, axis=0)[:, 0])
     held = np.bincount(np.unique(kinds[block.measured], axis=0)[:, 0], minlength=len(sizes))

@@ -49,8 +49,8 @@ class Distribution:
 
     @property
     def is_logged(self) -> bool:
-        """A log scale has no long right tail, unless most values sit on a floor of noise or of
-        zero counts. Even then it never reaches far."""
+        """Whether the values seem log-transformed. Those are not right-skewed, unless most sit at
+        a noise floor or at zero counts, and even then they stay small."""
         if not self.is_skewed:
             return True
         if self.quantile(0.999) >= _HIGHEST_LOG or self.is_whole:

@@ -56,7 +56,7 @@ class Spectrum:
         return Spectrum(name, axis, np.ascontiguousarray(heights), centroided)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Without the memos, which would change a journal's hash and weigh down a cluster.
+        # Without the memos, which would change a journal's hash and be sent to every worker.
         return Spectrum, (self.name, self.mz, self.intensity, self.centroided)
 
     @property
@@ -68,8 +68,8 @@ class Spectrum:
     def remembered[Value](
         self, topic: str, most: int, key: Hashable, make: Callable[[], Value]
     ) -> Value:
-        """`make()`, which must depend on this spectrum and `key` alone. A topic keeps its `most`
-        latest results."""
+        """Memoise `make()`, which must depend on this spectrum and `key` alone. Each topic caches
+        its `most` latest results."""
         memo = self._memos.setdefault(topic, {})
         value = memo.get(key)
         if value is None:
@@ -121,7 +121,7 @@ class SpectraBlock(Block):
 
 
 def _key(spectrum: Spectrum) -> bytes:
-    """Empty spectra are all alike, yet no copies of one another."""
+    """Empty spectra are equal, but do not count as duplicates."""
     if spectrum.is_empty:
         return spectrum.name.encode()
     return spectrum.remembered(

@@ -59,8 +59,8 @@ def _facts(structure: Structure) -> list[Fact]:
         Fact("Edges", f"{len(edges):,}", f"{(edges['kind'] == DIRECTED).sum():,} directed")
     )
     if summary.bootstraps:
-        steady, detail = (edges["confidence"] >= 0.5).sum(), f"{summary.bootstraps:,} bootstraps"
-        facts.append(Fact("Steady edges", f"{steady:,}", f"in at least half of {detail}"))
+        stable, detail = (edges["confidence"] >= 0.5).sum(), f"{summary.bootstraps:,} bootstraps"
+        facts.append(Fact("Stable edges", f"{stable:,}", f"in at least half of {detail}"))
     return facts
 
 
@@ -124,7 +124,7 @@ def _assumptions(summary: CausalSummary) -> list[Item]:
     ]
 
 
-def _shown(table: pd.DataFrame) -> pd.Series:
+def _labels(table: pd.DataFrame) -> pd.Series:
     """Each row's symbol with its id, or the id alone."""
     return pd.Series(
         list(map(with_id, table["symbol"], table["feature"], strict=True)), table.index, object
@@ -143,7 +143,11 @@ def _p_values(values: pd.Series) -> list[str]:
 
 def _members(structure: Structure) -> list[Item]:
     members = structure.tables["members"]
-    shown = {"Member": _shown(members), "Role": members["role"], "p": _p_values(members["p_value"])}
+    shown = {
+        "Member": _labels(members),
+        "Role": members["role"],
+        "p": _p_values(members["p_value"]),
+    }
     caption = (
         "A parent is a proposed cause, a child a proposed effect, and a neighbour either. A spouse "
         "is another cause of a child. A neighbour's p is its largest given any set of the others."
@@ -157,13 +161,13 @@ def _members(structure: Structure) -> list[Item]:
 def _equivalents(structure: Structure) -> list[Item]:
     members, equivalents = structure.tables["members"], structure.tables["equivalents"]
     members = members[members["feature"].isin(equivalents["member"])]
-    lists = [list(_shown(equivalents[equivalents["member"] == m])) for m in members["feature"]]
+    lists = [list(_labels(equivalents[equivalents["member"] == m])) for m in members["feature"]]
     texts = [
         ", ".join(found[:_MOST_EQUIVALENTS])
         + (f" and {more:,} more" if (more := len(found) - _MOST_EQUIVALENTS) > 0 else "")
         for found in lists
     ]
-    shown = {"Member": _shown(members), "Equivalents": texts}
+    shown = {"Member": _labels(members), "Equivalents": texts}
     if "frequency" in members:
         shown["Any of them found in"] = _percent(members["frequency_with_equivalents"])
     caption = (
@@ -176,7 +180,7 @@ def _equivalents(structure: Structure) -> list[Item]:
 def _left_out(structure: Structure) -> list[Item]:
     rows = structure.tables["left_out"].head(_MOST_LEFT_OUT)
     shown = {
-        "Predictor": _shown(rows),
+        "Predictor": _labels(rows),
         "p alone": _p_values(rows["p_alone"]),
         "Given": rows["given_symbols"],
         "p given them": _p_values(rows["p_given"]),

@@ -114,9 +114,9 @@ def _stability(comparison: Comparison) -> Section:
     shown = pd.DataFrame(
         {
             "Method": at_size["method"].map(short),
-            "Jaccard": at_size["jaccard"].map(_fixed),
-            "Kuncheva": at_size["kuncheva"].map(_fixed),
-            "Nogueira": at_size["nogueira"].map(_fixed),
+            "Jaccard": at_size["jaccard"].map(_two_decimals),
+            "Kuncheva": at_size["kuncheva"].map(_two_decimals),
+            "Nogueira": at_size["nogueira"].map(_two_decimals),
             "95% interval": ["" if isnan(a) else f"{a:.2f} to {b:.2f}" for a, b in limits],
             title: at_size[metric].map("{:.3f}".format),
             "Unbeaten": at_size["unbeaten"].map({True: "yes", False: ""}),
@@ -152,7 +152,7 @@ def _stability(comparison: Comparison) -> Section:
     return Section(f"Stability and {title}", items)
 
 
-def _fixed(value: float) -> str:
+def _two_decimals(value: float) -> str:
     return "" if isnan(value) else f"{value:.2f}"
 
 
@@ -188,15 +188,15 @@ def _pairs(functions: Functions) -> list[Item]:
     shown = [
         {
             "Lists": f"{short(pair.first)}, {short(pair.second)}",
-            "Similarity": _fixed(pair.similarity),
-            "Chance": _fixed(pair.chance),
+            "Similarity": _two_decimals(pair.similarity),
+            "Chance": _two_decimals(pair.chance),
             "p": "" if isnan(pair.p_value) else f"{pair.p_value:.2g}",
             "Unshared": ""
             if isnan(pair.distinct_chance)
             else f"{pair.distinct_similarity:.2f} ({pair.distinct_chance:.2f})",
             "A function in both": ""
             if pd.isna(pair.name)
-            else f"{pair.name} ({_holders(pair.first_genes, pair.second_genes)})",
+            else f"{pair.name} ({_genes_with_term(pair.first_genes, pair.second_genes)})",
         }
         for pair in pairs.head(_MOST_PAIRS).itertuples()
     ]
@@ -212,7 +212,7 @@ def _pairs(functions: Functions) -> list[Item]:
     return [lead, Table(pd.DataFrame(shown), caption, dense=True)]
 
 
-def _holders(first: str, second: str) -> str:
+def _genes_with_term(first: str, second: str) -> str:
     """The genes that only one list or the other has, or else the common ones."""
     ours, theirs = set(first.split(", ")), set(second.split(", "))
     sides = [ours - theirs, theirs - ours] if ours - theirs and theirs - ours else [ours & theirs]

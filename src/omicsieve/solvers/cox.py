@@ -7,7 +7,7 @@ from omicsieve.runtime.kernels import kernel
 
 COX = "Cox DR (1972). J R Stat Soc B 34:187-220."
 
-# Beyond this, risks underflow. A column that orders the deaths perfectly would go on for ever.
+# Beyond this, risks underflow. A column that orders the deaths perfectly has no finite optimum.
 _WIDEST_LOG_RISK = 600.0
 
 
@@ -32,15 +32,15 @@ class RiskSets:
         return (self.event - expected) @ values, variance - np.einsum("ij,ij->j", means, means)
 
     def fit(self, values: Floats, penalties: Floats) -> Floats:
-        """The coefficients b that maximise the log likelihood less `sum(penalties * b**2) / 2`."""
+        """The coefficients b that maximise the log likelihood minus `sum(penalties * b**2) / 2`."""
         values = values - values.mean(axis=0)
         coefficients, step = np.zeros(values.shape[1]), np.zeros(values.shape[1])
         ridge, best = np.diag(penalties + 1e-10), -np.inf
         for _ in range(60):
             trial = coefficients + step
             linear = values @ trial
-            reached, expected, means = self.terms(linear, values)
-            objective = float(reached - penalties @ trial**2 / 2)
+            log_likelihood, expected, means = self.terms(linear, values)
+            objective = float(log_likelihood - penalties @ trial**2 / 2)
             if not objective >= best - 1e-9 or np.ptp(linear) > _WIDEST_LOG_RISK:
                 step /= 2
                 continue
@@ -63,7 +63,7 @@ def _terms(
     means = np.empty((event.sum(), width))
     at_risk, dying = np.zeros(width), np.zeros(width)
     hazard, hazard_if_dying = np.zeros(len(edges)), np.zeros(len(edges))
-    likelihood, total, seen = 0.0, 0.0, 0
+    likelihood, total, n_deaths = 0.0, 0.0, 0
     for tie in range(len(edges) - 1):
         deaths, dying_total = 0, 0.0
         dying[:] = 0.0
@@ -78,14 +78,14 @@ def _terms(
                 for j in range(width):
                     dying[j] += risk[i] * values[i, j]
         for death in range(deaths):
-            gone = death / deaths
-            denominator = total - gone * dying_total
+            efron_share = death / deaths
+            denominator = total - efron_share * dying_total
             likelihood -= np.log(denominator)
             hazard[tie] += 1 / denominator
-            hazard_if_dying[tie] += (1 - gone) / denominator
+            hazard_if_dying[tie] += (1 - efron_share) / denominator
             for j in range(width):
-                means[seen, j] = (at_risk[j] - gone * dying[j]) * (1 / denominator)
-            seen += 1
+                means[n_deaths, j] = (at_risk[j] - efron_share * dying[j]) * (1 / denominator)
+            n_deaths += 1
     earlier = 0.0
     for tie in range(len(edges) - 2, -1, -1):
         for i in order[edges[tie] : edges[tie + 1]]:

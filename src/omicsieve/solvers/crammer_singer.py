@@ -1,4 +1,4 @@
-"""The multiclass SVM of Crammer and Singer (2001), by exact steps on one sample's duals."""
+"""The multiclass SVM of Crammer and Singer (2001), by dual coordinate descent."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ def solve_crammer_singer(
     duals, scores = np.zeros((classes, n)), np.zeros((classes, n))
     excess, order, state = np.empty(classes), np.arange(n), 1
     for _ in range(10_000):
-        worst = 0.0
+        violation = 0.0
         for place in range(n):
             # A fixed order converges many times more slowly than a shuffled one.
             state = state * 48271 % 2147483647
@@ -29,23 +29,23 @@ def solve_crammer_singer(
                 top = max(top, slope)
                 if duals[k, i] < bound:
                     bottom = min(bottom, slope)
-            worst = max(worst, top - bottom)
+            violation = max(violation, top - bottom)
             if top - bottom < tolerance / 10:
                 continue
-            level = _simplex_level(excess, cost)
+            level = _simplex_threshold(excess, cost)
             for k in range(classes):
                 new = cost * (k == codes[i]) - max(excess[k] - level, 0.0)
                 step, duals[k, i] = new - duals[k, i], new
                 for j in range(n):
                     scores[k, j] += step * gram[i, j]
-        if worst < tolerance:
+        if violation < tolerance:
             break
     return duals
 
 
 @summing_kernel
-def _simplex_level(values: Floats, total: float) -> float:
-    """The level above which the values' parts sum to `total`."""
+def _simplex_threshold(values: Floats, total: float) -> float:
+    """For projection onto a simplex: the t at which `sum(max(values - t, 0))` is `total`."""
     level = -np.inf
     for _ in range(len(values)):
         above, count = 0.0, 0

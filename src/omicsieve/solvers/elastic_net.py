@@ -7,21 +7,23 @@ import numpy as np
 from omicsieve.runtime.arrays import Floats
 from omicsieve.runtime.kernels import summing_kernel
 
-# From fitted values to the loss's negated first derivative and its second, sample by sample.
+# Maps fitted values to each sample's negative gradient and Hessian of the loss.
 Derivatives = Callable[[Floats], tuple[Floats, Floats]]
 
 
 def squared_loss_path(
     features: Floats, targets: Floats, penalties: Floats, l1_ratio: float, enough: int
 ) -> Floats:
-    """Coefficients by penalty, feature and target, until `enough` features have been used.
+    """Coefficients by penalty, feature and target, until `enough` features have entered the model.
 
     `features` and `targets` have one centred variable per row. A feature enters for all targets
     at once (the group lasso).
     """
     start = np.zeros((len(features), len(targets)))
     weights = np.ones(features.shape[1])
-    return _descend(features, targets.copy(), weights, start, penalties, l1_ratio, enough, 1e-5)
+    return _coordinate_descent(
+        features, targets.copy(), weights, start, penalties, l1_ratio, enough, 1e-5
+    )
 
 
 def likelihood_path(
@@ -45,7 +47,9 @@ def likelihood_path(
             level = intercept + shift + means @ coefficients[:, 0]
             centred, residuals = features - means[:, None], (slope - weights * shift)[None]
             stage = np.array([penalty])
-            _descend(centred, residuals, weights, coefficients, stage, l1_ratio, enough, tolerance)
+            _coordinate_descent(
+                centred, residuals, weights, coefficients, stage, l1_ratio, enough, tolerance
+            )
             intercept = float(level - means @ coefficients[:, 0])
             moved = coefficients[:, 0] @ features + intercept - before
             if weights @ moved**2 / len(moved) < tolerance:
@@ -58,7 +62,7 @@ def likelihood_path(
 
 
 @summing_kernel
-def _descend(
+def _coordinate_descent(
     features: Floats,
     residuals: Floats,
     weights: Floats,
@@ -71,36 +75,36 @@ def _descend(
     """Weighted least squares at each penalty in turn. `residuals` are already weighted."""
     width, n = features.shape
     targets = len(residuals)
-    path, pull = np.empty((len(penalties), width, targets)), np.empty(targets)
-    spread, active, used = np.zeros(width), np.zeros(width, np.bool_), 0
+    path, gradient = np.empty((len(penalties), width, targets)), np.empty(targets)
+    variance, active, used = np.zeros(width), np.zeros(width, np.bool_), 0
     for j in range(width):
         for i in range(n):
-            spread[j] += weights[i] * features[j, i] ** 2 / n
+            variance[j] += weights[i] * features[j, i] ** 2 / n
     for stage in range(len(penalties)):
         lasso, ridge = penalties[stage] * l1_ratio, penalties[stage] * (1 - l1_ratio)
         check_all = True
         for _ in range(100_000):
             largest = 0.0
             for j in range(width):
-                if spread[j] == 0 or not (check_all or active[j]):
+                if variance[j] == 0 or not (check_all or active[j]):
                     continue
-                length = 0.0
+                squared_norm = 0.0
                 for k in range(targets):
                     product = 0.0
                     for i in range(n):
                         product += features[j, i] * residuals[k, i]
-                    pull[k] = product / n + spread[j] * coefficients[j, k]
-                    length += pull[k] ** 2
+                    gradient[k] = product / n + variance[j] * coefficients[j, k]
+                    squared_norm += gradient[k] ** 2
                 shrink = 0.0
-                if length > lasso**2:
-                    shrink = (1 - lasso / np.sqrt(length)) / (spread[j] + ridge)
+                if squared_norm > lasso**2:
+                    shrink = (1 - lasso / np.sqrt(squared_norm)) / (variance[j] + ridge)
                     used += not active[j]
                     active[j] = True
                 for k in range(targets):
-                    change = shrink * pull[k] - coefficients[j, k]
+                    change = shrink * gradient[k] - coefficients[j, k]
                     if change != 0:
-                        coefficients[j, k] = shrink * pull[k]
-                        largest = max(largest, spread[j] * change**2)
+                        coefficients[j, k] = shrink * gradient[k]
+                        largest = max(largest, variance[j] * change**2)
                         for i in range(n):
                             residuals[k, i] -= change * weights[i] * features[j, i]
             if check_all and largest < tolerance:

@@ -14,8 +14,8 @@ def fit_prefixes(
 ) -> Floats:
     """Minimise `sum(loss) + sum(penalties * weights**2) / 2` on the first `width` columns.
 
-    Returns coefficients by width, target and column, with the free intercept in place 0.
-    `widths` ascend, and each fit starts from the last. Targets are 0 or 1 unless the loss is
+    Returns coefficients by width, target and column, with the unpenalised intercept first.
+    `widths` ascend, and each fit is warm-started. Targets are 0 or 1 unless the loss is
     squared.
     """
     n, size = values.shape[0], widths[-1] + 1
@@ -42,24 +42,24 @@ def fit_prefixes(
                     for k in range(j + 1):
                         hessian[j, k] = _dot(scaled, design[k])
                     hessian[j, j] += ridge[j]
-                decrease = _solve(hessian, step, used)
+                decrease = _cholesky_solve(hessian, step, used)
                 move[:] = 0.0
                 for j in range(used):
                     for i in range(n):
                         move[i] += step[j] * design[j, i]
-                # Take the whole step, then back off by halves while the objective is worse.
+                # Backtracking line search: halve the step while the objective is worse.
                 length = 1.0
                 for _ in range(30):
                     for i in range(n):
                         fitted[i] += length * move[i]
-                    reached = _loss(loss, y, fitted, slope, curvature)
+                    new_objective = _loss(loss, y, fitted, slope, curvature)
                     for j in range(used):
                         weights[j] += length * step[j]
-                        reached += ridge[j] * weights[j] ** 2 / 2
-                    if loss == SQUARED or reached <= objective + 1e-10:
+                        new_objective += ridge[j] * weights[j] ** 2 / 2
+                    if loss == SQUARED or new_objective <= objective + 1e-10:
                         break
                     length = -abs(length) / 2
-                objective = reached
+                objective = new_objective
                 if loss == SQUARED or decrease < 1e-7:
                     break
             for j in range(used):
@@ -77,24 +77,24 @@ def _dot(left: Floats, right: Floats) -> float:
 
 @summing_kernel
 def _loss(loss: int, y: Floats, fitted: Floats, slope: Floats, curvature: Floats) -> float:
-    """The summed loss. Fills in its negated first derivative, and its second."""
+    """The summed loss. Writes the negative gradient to `slope` and the Hessian to `curvature`."""
     total = 0.0
     for i in range(len(y)):
         if loss == LOGISTIC:
             tail = np.exp(-abs(fitted[i]))
-            chance = (1.0 if fitted[i] > 0 else tail) / (1 + tail)
+            probability = (1.0 if fitted[i] > 0 else tail) / (1 + tail)
             total += max(fitted[i], 0.0) + np.log1p(tail) - y[i] * fitted[i]
-            slope[i], curvature[i] = y[i] - chance, chance * (1 - chance)
+            slope[i], curvature[i] = y[i] - probability, probability * (1 - probability)
         else:
-            goal = y[i] if loss == SQUARED else 2 * y[i] - 1
-            counts = loss == SQUARED or goal * fitted[i] < 1
-            slope[i], curvature[i] = counts * (goal - fitted[i]), counts
+            target_value = y[i] if loss == SQUARED else 2 * y[i] - 1
+            in_margin = loss == SQUARED or target_value * fitted[i] < 1
+            slope[i], curvature[i] = in_margin * (target_value - fitted[i]), in_margin
             total += slope[i] ** 2 / 2
     return total
 
 
 @summing_kernel
-def _solve(matrix: Floats, vector: Floats, size: int) -> float:
+def _cholesky_solve(matrix: Floats, vector: Floats, size: int) -> float:
     """Solve in place by Cholesky's method on the lower triangle. Returns v' M^-1 v."""
     quadratic = 0.0
     for j in range(size):

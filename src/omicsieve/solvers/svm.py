@@ -20,21 +20,21 @@ def solve_svm(gram: Floats, signs: Floats, cost: float, duals: Floats, tolerance
     The decision value is `gram @ duals + intercept`. Returns the intercept.
     """
     n = len(signs)
-    gap, low, high, diagonal = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    gradient, low, high, diagonal = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
     gains, free = np.empty(n), np.empty(n, np.int64)
     for i in range(n):
         low[i], high[i] = min(0.0, cost * signs[i]), max(0.0, cost * signs[i])
         fitted = 0.0
         for j in range(n):
             fitted += gram[i, j] * duals[j]
-        diagonal[i], gap[i] = gram[i, i], signs[i] - fitted
+        diagonal[i], gradient[i] = gram[i, i], signs[i] - fitted
     top = bottom = 0.0
     last_newton = 0
     for iteration in range(max(10_000 * n, 1_000_000)):
         up, down, top, bottom, best, count = -1, -1, -np.inf, np.inf, 0.0, 0
         for i in range(n):
-            rising = gap[i] if duals[i] < high[i] else -np.inf
-            bottom = min(bottom, gap[i] if duals[i] > low[i] else np.inf)
+            rising = gradient[i] if duals[i] < high[i] else -np.inf
+            bottom = min(bottom, gradient[i] if duals[i] > low[i] else np.inf)
             if rising > top:
                 up, top = i, rising
         if up < 0:
@@ -42,38 +42,38 @@ def solve_svm(gram: Floats, signs: Floats, cost: float, duals: Floats, tolerance
         if top - bottom < tolerance:
             break
         for i in range(n):
-            bend = max(diagonal[up] + diagonal[i] - 2 * gram[up, i], 1e-12)
-            gains[i] = max(top - gap[i], 0.0) ** 2 / bend * (duals[i] > low[i])
+            curvature = max(diagonal[up] + diagonal[i] - 2 * gram[up, i], 1e-12)
+            gains[i] = max(top - gradient[i], 0.0) ** 2 / curvature * (duals[i] > low[i])
         for i in range(n):
             if gains[i] > best:
                 down, best = i, gains[i]
         if down < 0:
             break
-        bend = max(diagonal[up] + diagonal[down] - 2 * gram[up, down], 1e-12)
-        rise, fall = high[up] - duals[up], duals[down] - low[down]
-        step = min((top - gap[down]) / bend, rise, fall)
-        duals[up] = high[up] if step == rise else duals[up] + step
-        duals[down] = low[down] if step == fall else duals[down] - step
+        curvature = max(diagonal[up] + diagonal[down] - 2 * gram[up, down], 1e-12)
+        room_up, room_down = high[up] - duals[up], duals[down] - low[down]
+        step = min((top - gradient[down]) / curvature, room_up, room_down)
+        duals[up] = high[up] if step == room_up else duals[up] + step
+        duals[down] = low[down] if step == room_down else duals[down] - step
         for i in range(n):
-            gap[i] -= step * (gram[up, i] - gram[down, i])
+            gradient[i] -= step * (gram[up, i] - gram[down, i])
         if iteration % _STEPS_BETWEEN_NEWTON == _STEPS_BETWEEN_NEWTON - 1:
             for i in range(n):
                 free[count] = i
                 count += (low[i] < duals[i]) & (duals[i] < high[i])
-            # A factorisation waits until the pair steps since the last have cost about as much.
+            # Factorise only once the SMO steps since the last time have cost about as much.
             if count > 2 and 60 * n * (iteration - last_newton) > count**3:
-                _newton_step(gram, free[:count], low, high, duals, gap)
+                _newton_step(gram, free[:count], low, high, duals, gradient)
                 last_newton = iteration
     return (top + bottom) / 2 if np.isfinite(bottom) else top
 
 
 @summing_kernel
 def _newton_step(
-    gram: Floats, free: Ints, low: Floats, high: Floats, duals: Floats, gap: Floats
+    gram: Floats, free: Ints, low: Floats, high: Floats, duals: Floats, gradient: Floats
 ) -> None:
     """Move the free duals towards their joint optimum, as far as the first bound.
 
-    The last of them takes up the others' moves, which keeps the sum of the duals at zero.
+    The last one moves by minus the sum of the others, so that the duals still sum to zero.
     """
     count, last = len(free) - 1, free[-1]
     factor, move = np.empty((count, count)), np.empty(count + 1)
@@ -83,10 +83,10 @@ def _newton_step(
             entry = gram[i, free[b]] - gram[i, last] - gram[last, free[b]] + gram[last, last]
             for k in range(b):
                 entry -= factor[a, k] * factor[b, k]
-            # Along a flat direction, the floor sends the step on to a bound.
+            # Where the Hessian is singular, this tiny pivot makes the step run to a bound.
             floor = 1e-10 * (gram[i, i] + gram[last, last]) + 1e-30
             factor[a, b] = entry * factor[b, b] if b < a else 1 / np.sqrt(max(entry, floor))
-        rest = gap[i] - gap[last]
+        rest = gradient[i] - gradient[last]
         for k in range(a):
             rest -= factor[a, k] * move[k]
         move[a] = rest * factor[a, a]
@@ -97,25 +97,27 @@ def _newton_step(
             move[k] -= factor[a, k] * solved
         move[a] = solved
         move[count] -= solved
-    change = np.zeros(len(gap))
+    change = np.zeros(len(gradient))
     for a in range(count + 1):
         row, amount = gram[free[a]], move[a]
-        for i in range(len(gap)):
+        for i in range(len(gradient)):
             change[i] += amount * row[i]
-    slope = bend = 0.0
+    slope = curvature = 0.0
     for a in range(count + 1):
-        slope += move[a] * (gap[free[a]] - gap[last])
-        bend += move[a] * change[free[a]]
-    length, stopper = slope / bend if bend > 0 else np.inf, -1
+        slope += move[a] * (gradient[free[a]] - gradient[last])
+        curvature += move[a] * change[free[a]]
+    length, blocking = slope / curvature if curvature > 0 else np.inf, -1
     for a in range(count + 1):
         bound = high[free[a]] if move[a] > 0 else low[free[a]]
         if move[a] != 0 and (bound - duals[free[a]]) / move[a] < length:
-            length, stopper = (bound - duals[free[a]]) / move[a], a
+            length, blocking = (bound - duals[free[a]]) / move[a], a
     if not (slope > 0 and np.isfinite(length)):
         return
     for a in range(count + 1):
         i = free[a]
         bound = high[i] if move[a] > 0 else low[i]
-        duals[i] = bound if a == stopper else min(max(duals[i] + length * move[a], low[i]), high[i])
-    for i in range(len(gap)):
-        gap[i] -= length * change[i]
+        duals[i] = (
+            bound if a == blocking else min(max(duals[i] + length * move[a], low[i]), high[i])
+        )
+    for i in range(len(gradient)):
+        gradient[i] -= length * change[i]

@@ -1,7 +1,7 @@
-"""Least-squares trees (Breiman et al. 1984). On class indicators the criterion is Gini's.
+"""Least-squares trees (Breiman et al. 1984). On class indicators that is Gini impurity.
 
-Standard scores are rounded to a fixed grid, so a split needs no sorting, and no threshold gives
-away a sample's value.
+Z-scores are binned on a fixed grid, so a split needs a histogram and no sorting, and no threshold
+reveals a sample's value.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ _MIDDLE = 127
 
 
 def to_bins(values: Floats) -> Array:
-    """One byte per value, a row per column."""
+    """Each value's bin number as one byte, transposed so that features are in rows."""
     bins = np.clip(np.rint(values.T / _STEP), -_MIDDLE, _MIDDLE) + _MIDDLE
     return np.ascontiguousarray(bins, np.uint8)
 
@@ -31,14 +31,14 @@ def grow(
     counts: Ints,
     depth: int,
     min_leaf: int,
-    tried: int,
+    n_candidates: int,
     penalty: float,
     seed: int,
 ) -> tuple[Ints, Ints, Floats, Ints, Floats]:
-    """A tree for each row of `counts`, which says how often that tree sees each sample.
+    """A tree for each row of `counts`, which holds each sample's bootstrap count for it.
 
-    A split is the best on `tried` random columns that vary. A leaf is its sum of targets over
-    its sum of curvature plus `penalty`. Returns the fields of `learners.trees.Trees`.
+    A split is the best on `n_candidates` random columns that vary. A leaf is its sum of targets
+    over its sum of curvature plus `penalty`. Returns the fields of `learners.trees.Trees`.
     """
     (width, n), outputs = bins.shape, targets.shape[1]
     most = len(counts) * min(n // min_leaf + 1, 1 << min(depth, 30))
@@ -61,11 +61,11 @@ def grow(
             level, parent = pending[waiting, 2], pending[waiting, 3]
             if parent >= 0:
                 links[parent] = nodes
-            bend, mixed = _sums(rows[start:stop], weights, targets, curvature, total)
+            hessian, impure = _node_totals(rows[start:stop], weights, targets, curvature, total)
             best, best_gain, best_cut, seen = -1, -1.0, 0.0, 0
-            splits = mixed and level < depth and stop - start >= 2 * min_leaf
+            splits = impure and level < depth and stop - start >= 2 * min_leaf
             for place in range(width if splits else 0):
-                if tried < width:
+                if n_candidates < width:
                     state = state * 48271 % 2147483647
                     other = place + state % (width - place)
                     pool[place], pool[other] = pool[other], pool[place]
@@ -82,12 +82,12 @@ def grow(
                 if gain > best_gain:
                     best, best_gain, best_cut = column, gain, cut
                 seen += low < high
-                if seen == tried:
+                if seen == n_candidates:
                     break
             columns[nodes] = best
             if best < 0:
                 for k in range(outputs):
-                    leaves[n_leaves, k] = total[k] / max(bend + penalty, 1e-12)
+                    leaves[n_leaves, k] = total[k] / max(hessian + penalty, 1e-12)
                 links[nodes] = n_leaves
                 n_leaves += 1
             else:
@@ -105,28 +105,28 @@ def grow(
 
 
 @kernel
-def _sums(
+def _node_totals(
     rows: Ints, weights: Ints, targets: Floats, curvature: Floats, total: Floats
 ) -> tuple[float, bool]:
     """Fills `total` with the targets' sums and the weight. Returns the sum of curvature, and
     whether the targets differ."""
-    outputs, bend, mixed = targets.shape[1], 0.0, False
+    outputs, hessian, impure = targets.shape[1], 0.0, False
     for k in range(outputs + 1):
         total[k] = 0.0
     for i in rows:
-        bend += weights[i] * curvature[i]
+        hessian += weights[i] * curvature[i]
         total[outputs] += weights[i]
         for k in range(outputs):
             total[k] += weights[i] * targets[i, k]
-            mixed |= targets[i, k] != targets[rows[0], k]
-    return bend, mixed
+            impure |= targets[i, k] != targets[rows[0], k]
+    return hessian, impure
 
 
 @kernel
 def _best_cut(
     histogram: Floats, low: int, high: int, total: Floats, size: int, min_leaf: int, below: Floats
 ) -> tuple[float, float]:
-    """The largest fall in squared error (-1 if no cut is allowed), and where. Empties the bins."""
+    """The best split's gain (-1 if none is allowed) and threshold. Resets the histogram."""
     outputs, best_gain, best_cut, last = len(total) - 1, -1.0, 0.0, low
     for k in range(outputs + 2):
         below[k] = 0.0

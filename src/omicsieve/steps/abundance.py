@@ -42,8 +42,8 @@ class LogAbundance(Step):
 
 @STEPS.register
 class ImputeLow(Step):
-    """Takes a feature to be normal, with its missing values the lowest. They get that tail's
-    mean, from the share missing and the mean and variance of the rest. Use it on a log scale."""
+    """Left-censored imputation, for a log scale. A feature is taken to be normal, and its missing
+    values get the mean of the censored tail, from the share missing and the moments of the rest."""
 
     name = "impute_low"
     title = "imputation below the detection limit"

@@ -31,7 +31,7 @@ class FittedStep(Stored, ABC):
         """Transform each row on its own. May overwrite `values`."""
 
     def changes(self, values: Array) -> bool:
-        """False spares the search a copy of the training values."""
+        """Whether it would change the training values. If not, the search need not copy them."""
         return True
 
     def features(self, inputs: Features) -> Features:

@@ -31,7 +31,7 @@ class DropLowCounts(Step):
     def fit(self, training: Training) -> FittedStep:
         sizes = _library_sizes(training)
         least = np.maximum(self.count * sizes / np.median(sizes[sizes > 0]), 1e-9)
-        enough = _times_reached(training.storage, training.rows, least)
+        enough = _samples_at_least(training.storage, training.rows, least)
         wanted = enough >= max(self.share * training.n_samples, 2)
         if not wanted.any():
             raise InputError(
@@ -78,7 +78,7 @@ class LogCountsPerMillion(FittedStep, kind="log_cpm"):
 
 
 def log_cpm(counts: Array, size: float, usual_size: float, prior: float) -> None:
-    """In place. The prior count grows with the library, so no reads give one value in all."""
+    """In place. The prior count grows with the library, so a zero count has one value in all."""
     share = prior / usual_size
     counts *= 1e6 / (size * (1 + 2 * share))
     counts += 1e6 * share / (1 + 2 * share)
@@ -152,7 +152,7 @@ def _row_sums(values: Array, rows: Ints) -> tuple[Floats, int]:
 
 
 @summing_kernel
-def _times_reached(values: Array, rows: Ints, least: Floats) -> Floats:
+def _samples_at_least(values: Array, rows: Ints, least: Floats) -> Floats:
     times = np.zeros(values.shape[1])
     for i in range(len(rows)):
         row, bar = values[rows[i]], least[i]

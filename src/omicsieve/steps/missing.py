@@ -1,4 +1,4 @@
-"""Features without information, and gaps in the others."""
+"""Filters out uninformative features, and imputes missing values."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ class DropUninformative(Step):
 
 @dataclass(frozen=True)
 class Fill(FittedStep, kind="fill"):
-    """Puts each column's own replacement in its gaps."""
+    """Replaces each column's missing values with one stored value."""
 
     replacements: Floats
 
@@ -46,7 +46,7 @@ class Fill(FittedStep, kind="fill"):
 
 @STEPS.register
 class Impute(Step):
-    """The mean, since a median would put one sample's value in the model file."""
+    """Imputes the training mean, since a median would put one sample's value in the model file."""
 
     name = "impute"
     title = "imputation with the training mean"

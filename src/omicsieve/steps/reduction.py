@@ -104,8 +104,8 @@ class Ica(Reduction):
 
 
 def _unmix(white: Floats) -> Floats:
-    """Nearly normal sources never settle, which is usual here and does no harm: any rotation
-    spans the same space. scikit-learn would warn of it in every fold."""
+    """FastICA does not converge on Gaussian sources, which is usual here and harmless: any
+    rotation spans the same space. scikit-learn would warn of it in every fold."""
     rotation = np.eye(len(white))
     for _ in range(200):
         bent = np.tanh(rotation @ white)

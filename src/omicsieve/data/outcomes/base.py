@@ -40,7 +40,7 @@ class Calibration(Stored, ABC):
         """Another cohort's outcome, coded as this calibration's was."""
 
     def facing(self, outcome: Outcome) -> Calibration:
-        """With the same calls, but the positive class that the user stated."""
+        """The same calibration, oriented to the positive class that the user stated."""
         return self
 
 
@@ -79,7 +79,7 @@ class Outcome(ABC):
     @property
     @abstractmethod
     def strata(self) -> Ints:
-        """Small numbers that every fold should hold in the same proportions."""
+        """Each sample's stratum, for stratified cross-validation."""
 
     @property
     @abstractmethod
@@ -153,12 +153,12 @@ class Outcome(ABC):
 
     @property
     def tally(self) -> str:
-        """A few words on how the samples divide, where a few will do."""
+        """A short count for tables, such as of the samples in each class."""
         counts = self.bands.value_counts()
         return ", ".join(f"{n} {band}" for band, n in counts.items()) if len(counts) <= 4 else ""
 
     def sides(self) -> list[Bools]:
-        """If the main metric compares pairs, the sets of samples that a pair is drawn from."""
+        """If the main metric compares pairs, the sets that it pairs, such as the classes."""
         return []
 
     def cross_validated(self, scores: Floats, folds: Ints) -> Floats:
@@ -187,7 +187,7 @@ class Outcome(ABC):
         return np.asarray(np.abs(targets.T @ values / lengths).argmax(axis=0))
 
     def directions(self, values: Floats) -> list[str]:
-        """In words, which way each column moves with the outcome."""
+        """Each column's direction of effect, in words."""
         rises = self.residuals(None)[:, 0] @ values > 0
         return [f"{'higher' if up else 'lower'} {self.rising}" for up in rises]
 

@@ -84,7 +84,7 @@ class Continuous(Outcome):
         return self.performance(scores)
 
     def smooth_merit(self, scores: Floats, folds: Ints) -> Floats:
-        """On Fisher's scale: near 1, a small gain in correlation is a large cut in the error."""
+        """As Fisher's z: near 1, a small gain in correlation is a large cut in the error."""
         return np.asarray(np.arctanh(np.clip(super().smooth_merit(scores, folds), -0.999, 0.999)))
 
     @property

@@ -14,7 +14,7 @@ UNIT, SIGNED, FREE = (0.0, 1.0), (-1.0, 1.0), (-np.inf, np.inf)
 
 @dataclass(frozen=True)
 class PairMetric:
-    """A share of rightly ordered pairs, taken within each fold and averaged over score columns.
+    """A concordance (AUC or C), taken within each fold and averaged over score columns.
 
     For each column, `stages` and `weights` hold every sample's entry for
     `stats.concordance.pair_counts`.

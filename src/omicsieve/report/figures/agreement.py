@@ -15,7 +15,7 @@ _MOST_NUMBERED = 12
 
 
 def heat_map(table: pd.DataFrame, ax: Axes, *, label: str, floor: float = 0.0) -> None:
-    """The part below the diagonal. White is `floor`, and a missing value says so."""
+    """The lower triangle of a similarity matrix. White is `floor`, and a missing value is "n/a"."""
     labels = style.short_apart(table["method"], 18)
     values = table.iloc[1:, 1:-1].to_numpy(np.float64)
     count, below = len(values), np.tri(len(values), dtype=bool)
@@ -58,7 +58,7 @@ def dendrogram(nodes: pd.DataFrame, ax: Axes, *, alike: float) -> None:
     ax.axvline(alike, color=style.GREY, linestyle="--", linewidth=1)
     labels = style.short_apart((methods[node] for node in order), 18)
     ax.set_yticks(range(len(order)), labels, size=min(9, 200 / len(order)))
-    ax.set(xlim=(1, 0), ylim=(len(order) - 0.5, -0.5), xlabel="Likeness of the rankings")
+    ax.set(xlim=(1, 0), ylim=(len(order) - 0.5, -0.5), xlabel="Similarity of the rankings")
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
 

@@ -20,7 +20,7 @@ _MARKERS = style.MARKERS[:8]
 _LEGEND_COLUMNS = 3
 
 
-def _look(method: str, number: int) -> dict[str, Any]:
+def _line_style(method: str, number: int) -> dict[str, Any]:
     own = {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
     return {"linewidth": 1.1, "markersize": 3.5, **_COMBINED.get(method, own)}
 
@@ -45,7 +45,7 @@ def size_axis(ax: Axes, sizes: pd.Series) -> None:
 def by_size(table: pd.DataFrame, ax: Axes, *, column: str, label: str) -> None:
     lines = {}
     for number, (method, rows) in enumerate(table.groupby("method", sort=False)):
-        look = _look(method, number)
+        look = _line_style(method, number)
         (lines[method],) = ax.plot(rows["size"], rows[column], **look)
         if f"{column}_low" in rows:
             limits = rows[f"{column}_low"], rows[f"{column}_high"]
@@ -56,10 +56,10 @@ def by_size(table: pd.DataFrame, ax: Axes, *, column: str, label: str) -> None:
 
 
 def trade_off(table: pd.DataFrame, ax: Axes, *, column: str, label: str) -> None:
-    """One row per method. The unbeaten ones are ringed, and joined by a line."""
+    """One row per method. Those on the Pareto front are ringed, and joined by a line."""
     handles = []
     for number, row in enumerate(table.itertuples()):
-        look = _look(row.method, number)
+        look = _line_style(row.method, number)
         look.update(linestyle="none", zorder=3)
         look["markersize"] = 11 if look["marker"] == "*" else 7
         height = getattr(row, column)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _FEW = 12
 _FILLS = {"target": ACCENT, "other": "white", "spouse": "#FDF0E6"}
 _MEMBER_FILL = "#DDEDF7"
-# The least confidence of each look of line.
+# Each line style, with the lowest bootstrap confidence that gets it.
 _LINES: tuple[tuple[float, str, dict[str, Any]], ...] = (
     (0.8, "80% or more", {"linewidth": 1.9, "color": INK, "linestyle": "-"}),
     (0.5, "50% to 80%", {"linewidth": 1.0, "color": INK, "linestyle": "-"}),
@@ -50,7 +50,7 @@ def figure_size(labels: Mapping[str, str]) -> tuple[float, float]:
     return float(frame[0]), float(frame[1]) + 0.45
 
 
-def _points(count: int) -> float:
+def _font_size(count: int) -> float:
     return 9 if count <= 20 else 8 if count <= 50 else 6.5
 
 
@@ -58,7 +58,7 @@ def _half_sizes(labels: Mapping[str, str]) -> Floats:
     from matplotlib.font_manager import FontProperties
     from matplotlib.textpath import text_to_path
 
-    points, measure = _points(len(labels)), text_to_path.get_text_width_height_descent
+    points, measure = _font_size(len(labels)), text_to_path.get_text_width_height_descent
     font = FontProperties(family=["DejaVu Sans"], size=points)
     sizes = [
         (max(measure(line, font, ismath=False)[0] for line in lines), 1.2 * points * len(lines))
@@ -83,7 +83,7 @@ def draw_network(
 
     number = {name: place for place, name in enumerate(labels)}
     pairs = [(number[a], number[b]) for a, b in zip(edges["source"], edges["target"], strict=True)]
-    points, frame = _points(len(labels)), _frame(halves := _half_sizes(labels))
+    points, frame = _font_size(len(labels)), _frame(halves := _half_sizes(labels))
     centres = place_boxes(halves, np.array(pairs), frame)
     for (name, label), centre, half in zip(labels.items(), centres, halves, strict=True):
         role = roles[name]
@@ -96,7 +96,11 @@ def draw_network(
     shares = edges["confidence"] if "confidence" in edges else np.full(len(edges), 0.5)
     for (a, b), kind, share in zip(pairs, edges["kind"], shares, strict=True):
         middle = bend(a, b, centres, halves, frame)
-        path = [_rim(centres[a], halves[a], middle), middle, _rim(centres[b], halves[b], middle)]
+        path = [
+            _box_border(centres[a], halves[a], middle),
+            middle,
+            _box_border(centres[b], halves[b], middle),
+        ]
         _draw_edge(ax, path, kind, next(look for least, _, look in _LINES if share >= least))
     ax.set(xlim=(0, frame[0]), ylim=(0, frame[1]), aspect="equal")
     ax.set_axis_off()
@@ -130,7 +134,7 @@ def _draw_edge(ax: Axes, path: list[Floats], kind: str, look: dict[str, Any]) ->
     ax.plot(*np.transpose(path), **look, solid_capstyle="butt", zorder=2)
 
 
-def _rim(centre: Floats, half: Floats, towards: Floats) -> Floats:
+def _box_border(centre: Floats, half: Floats, towards: Floats) -> Floats:
     """Where the line to another point leaves a box."""
     step = towards - centre
     return np.asarray(centre + step / max((np.abs(step) / (half + 0.025)).max(), 1.0))

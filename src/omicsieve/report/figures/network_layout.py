@@ -12,22 +12,24 @@ _ROUNDS, _PLACES_TRIED = 40, 80
 def place_boxes(halves: Floats, pairs: Ints, frame: Floats) -> Floats:
     """The centres of boxes with these half widths and heights, of which `pairs` are joined."""
     low, high = halves + _CLEARANCE, frame - halves - _CLEARANCE
-    wanted = low + _by_path_lengths(len(halves), pairs) * (high - low)
+    wanted = low + _kamada_kawai(len(halves), pairs) * (high - low)
     centres, rng = wanted.copy(), np.random.default_rng(0)
     for turn in range(_ROUNDS):
-        untidy = 0
+        overlapping = 0
         for box in range(len(halves)):
-            if _faults(box, centres[[box]], centres, halves, pairs)[0]:
-                untidy += 1
+            if _overlap_cost(box, centres[[box]], centres, halves, pairs)[0]:
+                overlapping += 1
                 steps = rng.normal(size=(_PLACES_TRIED, 2)) * rng.random((_PLACES_TRIED, 1))
                 steps[0] = 0
                 places = np.clip(centres[box] + steps * (0.5 + turn / 12), low[box], high[box])
-                strain = np.hypot(*(places - wanted[box]).T)
-                cost = _faults(box, places, centres, halves, pairs) + strain / (1 + turn / 4)
-                # A box that stays at fault still moves, which frees those in its way.
+                displacement = np.hypot(*(places - wanted[box]).T)
+                cost = _overlap_cost(box, places, centres, halves, pairs) + displacement / (
+                    1 + turn / 4
+                )
+                # A box moves even if it still overlaps, to escape a local minimum.
                 cost[0] += turn / _ROUNDS
                 centres[box] = places[cost.argmin()]
-        if not untidy:
+        if not overlapping:
             break
     return np.asarray(centres)
 
@@ -40,14 +42,16 @@ def bend(a: int, b: int, centres: Floats, halves: Floats, frame: Floats) -> Floa
     points = centres[a] + np.outer(along, step) + np.outer(0.08 * across, normal)
     points = np.clip(points, 0, frame)[:, None]
     boxes = centres[others], halves[others] + _CLEARANCE / 2
-    covered = (_cuts(centres[a], points, *boxes) | _cuts(points, centres[b], *boxes)).sum(axis=1)
+    covered = (
+        _intersects(centres[a], points, *boxes) | _intersects(points, centres[b], *boxes)
+    ).sum(axis=1)
     gaps = (np.abs(points - centres[[a, b]]) - halves[[a, b]]).max(axis=2).min(axis=1)
     cramped = gaps < np.where(across, _ARROW_ROOM, _CLEARANCE) / 2
     cost = 1000 * cramped + 100 * covered + np.abs(across) - np.minimum(gaps, 0.9)
     return np.asarray(points[cost.argmin(), 0])
 
 
-def _by_path_lengths(count: int, pairs: Ints) -> Floats:
+def _kamada_kawai(count: int, pairs: Ints) -> Floats:
     """Kamada and Kawai's layout in the unit square, with its longer axis across."""
     import networkx
 
@@ -67,13 +71,13 @@ def _by_path_lengths(count: int, pairs: Ints) -> Floats:
     return np.asarray((1 - share) * unit + share * ranks)
 
 
-def _faults(box: int, places: Floats, centres: Floats, halves: Floats, pairs: Ints) -> Floats:
+def _overlap_cost(box: int, places: Floats, centres: Floats, halves: Floats, pairs: Ints) -> Floats:
     """For each place of one box, a weighted count of what would be covered."""
     own, others = (pairs == box).any(axis=1), np.delete(np.arange(len(centres)), box)
     joined, here, padded = pairs[own].sum(axis=1) - box, places[:, None], halves + _CLEARANCE
     gaps = (np.abs(here - centres) - halves - halves[box]).max(axis=2)
-    hidden = _cuts(centres[pairs[~own, 0]], centres[pairs[~own, 1]], here, padded[box])
-    passed = _cuts(here[:, None], centres[joined, None], centres[others], padded[others])
+    hidden = _intersects(centres[pairs[~own, 0]], centres[pairs[~own, 1]], here, padded[box])
+    passed = _intersects(here[:, None], centres[joined, None], centres[others], padded[others])
     return np.asarray(
         10.0 * (gaps[:, others] < 2 * _CLEARANCE).sum(axis=1)
         + 2 * (gaps[:, joined] < _ARROW_ROOM).sum(axis=1)
@@ -82,7 +86,7 @@ def _faults(box: int, places: Floats, centres: Floats, halves: Floats, pairs: In
     )
 
 
-def _cuts(start: Floats, end: Floats, centre: Floats, half: Floats) -> Bools:
+def _intersects(start: Floats, end: Floats, centre: Floats, half: Floats) -> Bools:
     """Whether a line meets a box: neither axis separates them, nor does the line's normal."""
     reach, offset = (end - start) / 2, centre - (end + start) / 2
     (x, y), (dx, dy), (wide, tall) = (np.moveaxis(part, -1, 0) for part in (offset, reach, half))

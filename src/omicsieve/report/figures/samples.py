@@ -1,4 +1,4 @@
-"""The samples themselves: marker by marker, and on a map."""
+"""Strip plots of each marker by group, and the samples on two principal components."""
 
 from typing import TYPE_CHECKING
 

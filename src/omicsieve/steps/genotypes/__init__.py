@@ -1,4 +1,4 @@
-"""From allele counts to tag SNPs without gaps, and to ancestry components."""
+"""From allele counts to imputed tag SNPs, and to ancestry components."""
 
 from omicsieve.steps.genotypes import ancestry, calls, tags
 

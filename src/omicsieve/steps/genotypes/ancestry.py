@@ -79,7 +79,7 @@ class AncestryAxes(FittedStep, kind="ancestry_axes"):
 
 @STEPS.register
 class Ancestry(GenotypeStep):
-    """With "auto", the components that stand clear of the noise: none in a uniform cohort."""
+    """With "auto", the components that exceed the noise: none in a homogeneous cohort."""
 
     name = "ancestry"
     title = "principal components of ancestry"
@@ -122,12 +122,12 @@ def _principal_axes(cells: Array, most: int, clear_only: bool) -> tuple[Floats, 
     values, vectors = values[::-1].astype(np.float64), vectors[:, ::-1]
     wanted = values > 1e-5 * total / n
     if clear_only:
-        wanted &= np.arange(most) < _count_clear(values, total, squares, n - 1)
+        wanted &= np.arange(most) < _count_significant(values, total, squares, n - 1)
         wanted &= (vectors**4).sum(axis=0) < 1 / _LEAST_CARRIERS
     return values[wanted], vectors[:, wanted]
 
 
-def _count_clear(values: Floats, total: float, squares: float, rank: int) -> int:
+def _count_significant(values: Floats, total: float, squares: float, rank: int) -> int:
     """How many leading eigenvalues lie beyond the Marchenko-Pastur law that fits the rest.
 
     The fit is by moments, and a margin covers the Tracy-Widom scatter of the largest eigenvalue

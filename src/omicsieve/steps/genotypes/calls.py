@@ -1,4 +1,4 @@
-"""SNPs that were called badly or hardly vary, and the gaps in the others."""
+"""SNP quality control, and the imputation of missing genotype calls."""
 
 from dataclasses import dataclass
 
@@ -54,13 +54,15 @@ class SnpQuality(GenotypeStep):
         return {
             "call rate": sparse,
             "allele frequency": rare,
-            "Hardy-Weinberg": self._unbalanced(self._balance_counts(training), tested),
+            "Hardy-Weinberg": self._fails_hardy_weinberg(
+                self._hardy_weinberg_counts(training), tested
+            ),
         }
 
-    def _balance_counts(self, training: Training) -> GenotypeCounts:
+    def _hardy_weinberg_counts(self, training: Training) -> GenotypeCounts:
         return training.shared(genotype_counts)
 
-    def _unbalanced(self, counts: GenotypeCounts, tested: Bools) -> Bools:
+    def _fails_hardy_weinberg(self, counts: GenotypeCounts, tested: Bools) -> Bools:
         expected = counts.expected_heterozygotes
         ratio = counts.one / np.maximum(expected, 1e-9)
         # Within one standard error of equilibrium, the exact test cannot reach 0.05.
@@ -81,7 +83,7 @@ class SnpQualityInControls(SnpQuality):
     outcomes = ("binary",)
     uses_outcome = True
 
-    def _balance_counts(self, training: Training) -> GenotypeCounts:
+    def _hardy_weinberg_counts(self, training: Training) -> GenotypeCounts:
         return genotype_counts(training.take(np.flatnonzero(training.outcome.targets[:, 0] == 0)))
 
 
@@ -103,7 +105,7 @@ class FilledCalls(FittedStep, kind="filled_calls"):
 
 @STEPS.register
 class FillCalls(GenotypeStep):
-    """Whole counts keep a genotype in one byte."""
+    """Imputes whole allele counts, so that a genotype still fits in one byte."""
 
     name = "fill_calls"
     title = "imputation of missing calls with the genotype nearest the training mean"

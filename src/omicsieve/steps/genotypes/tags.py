@@ -1,4 +1,4 @@
-"""Tag SNPs, each of which stands for neighbours that say nearly the same."""
+"""Tag SNPs, each of which stands for its neighbours in linkage disequilibrium."""
 
 import numpy as np
 from pydantic import Field

@@ -62,7 +62,7 @@ class Aligned(FittedStep, kind="aligned"):
 
 
 def _drift(mz: Floats, expected: Floats, tolerance: float) -> float:
-    """The share by which the peaks `mz` lie above those expected. NaN if none fits most of them."""
+    """The relative m/z offset of these peaks from the reference. NaN if none fits most of them."""
     if len(mz) == 0:
         return np.nan
     drifted = expected * (1 + tolerance * _DRIFTS[:, None])

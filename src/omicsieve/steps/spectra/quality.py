@@ -1,4 +1,4 @@
-"""Spectra that fitted steps cannot measure as they did the training spectra."""
+"""Quality control: finds spectra that are not comparable with the training spectra."""
 
 from collections.abc import Sequence
 

@@ -1,7 +1,7 @@
 """A spectrum on its way through the steps.
 
-Steps only note what is to be done. The work happens when intensities or peaks are asked for, and
-the spectrum remembers the result, so that every split and permutation shares it.
+Steps are lazy. The work happens when intensities or peaks are asked for, and
+the spectrum caches the result, so that every split and permutation shares it.
 """
 
 from abc import abstractmethod
@@ -46,7 +46,9 @@ class Stage(FittedStep):
         """New intensities for at least one point. Never writes to its arguments."""
 
     def apply(self, values: Array, batches: Factor | None) -> Array:
-        return each_trace(values, lambda t: replace(t.unpicked(), stages=(*t.stages, self)))
+        return each_trace(
+            values, lambda t: replace(t.before_peak_picking(), stages=(*t.stages, self))
+        )
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,7 @@ class Trace:
         places, shifts = self.warp
         return np.asarray(aligned - np.interp(aligned, places + shifts, shifts))
 
-    def unpicked(self) -> Trace:
+    def before_peak_picking(self) -> Trace:
         if self.finder is not None:
             raise InputError(
                 'Steps that change the range or the intensities go before "detect_peaks". '
