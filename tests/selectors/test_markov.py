@@ -61,3 +61,9 @@ def test_markov_svm_gives_survival_a_cox_model():
     fitted = sv.SignatureSurvival("markov-svm").fit(*support.simulate("survival", n=80, effect=1.5))
     assert fitted.signature_
     assert fitted.model_.stored.model.members[0].recipe["learner"] == "cox"
+
+
+@pytest.mark.parametrize("setting", [{"alpha": 5}, {"fdr": 0}, {"max_conditioning": -2}])
+def test_a_setting_out_of_range_is_refused(setting):
+    with pytest.raises(sv.InputError, match=next(iter(setting))):
+        sv.Selector({"method": "hiton_pc", **setting}).fit(np.eye(20), np.arange(20) % 2)

@@ -1,13 +1,19 @@
 """Settings of the independence tests and the graph searches."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from omicsieve.options.commands import CausalSearch
-from omicsieve.options.groups import checked
+from omicsieve.options.groups import checked, declared
 
 _DEFAULTS = checked(CausalSearch, {})
+
+
+def _bounded(name: str) -> Any:
+    """The option's default and limits. They also hold for a selector in a protocol file."""
+    one: Any = declared(CausalSearch)[name]
+    return Field(one.default, ge=one.least, gt=one.above, le=one.most, lt=one.below)
 
 
 class Settings(BaseModel):
@@ -17,9 +23,9 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
-    alpha: float = _DEFAULTS["alpha"]
-    fdr: float = _DEFAULTS["fdr"]
-    max_conditioning: int | None = _DEFAULTS["max_conditioning"]
+    alpha: float = _bounded("alpha")
+    fdr: float = _bounded("fdr")
+    max_conditioning: int | None = _bounded("max_conditioning")
     symmetry: bool = _DEFAULTS["symmetry"]
     ranks: bool = _DEFAULTS["ranks"]
     correlation_test: Literal["z", "t"] = _DEFAULTS["correlation_test"]
