@@ -36,15 +36,12 @@ def benchmark_page(benchmark: Benchmark) -> Page:
         "Means over the cohorts. The score is each cohort's main metric (AUC, R² or C), stability "
         "is Nogueira's index, and the time is that of one search."
     )
-    items: list[Item] = [Table(_score_table(standings, summary.reference), caption)]
+    items: list[Item] = [Table(_table(standings, summary.reference), caption)]
     if len(standings) > 1:
         items += [_differences(benchmark), *_trade_offs(standings)]
     by_cohort: list[Item] = []
     for name, own in benchmark.results.groupby("cohort", sort=False):
-        by_cohort += [
-            f"{name}, by {own['metric'].iloc[0]}:",
-            Table(_score_table(own, summary.reference)),
-        ]
+        by_cohort += [f"{name}, by {own['metric'].iloc[0]}:", Table(_table(own, summary.reference))]
     sections = [
         Section("Over all cohorts", items),
         Section("Each cohort", by_cohort),
@@ -58,7 +55,7 @@ def benchmark_page(benchmark: Benchmark) -> Page:
     return Page("Benchmark of protocols", summary.verdict, sections, facts, warnings)
 
 
-def _score_table(table: pd.DataFrame, reference: str) -> pd.DataFrame:
+def _table(table: pd.DataFrame, reference: str) -> pd.DataFrame:
     gains = table[["protocol", "difference", "difference_low", "difference_high"]]
     shown = {
         "Protocol": table["protocol"],

@@ -23,9 +23,8 @@ def place_boxes(halves: Floats, pairs: Ints, frame: Floats) -> Floats:
                 steps[0] = 0
                 places = np.clip(centres[box] + steps * (0.5 + turn / 12), low[box], high[box])
                 displacement = np.hypot(*(places - wanted[box]).T)
-                cost = _overlap_cost(box, places, centres, halves, pairs) + displacement / (
-                    1 + turn / 4
-                )
+                cost = _overlap_cost(box, places, centres, halves, pairs)
+                cost += displacement / (1 + turn / 4)
                 # A box moves even if it still overlaps, to escape a local minimum.
                 cost[0] += turn / _ROUNDS
                 centres[box] = places[cost.argmin()]

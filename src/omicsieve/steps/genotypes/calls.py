@@ -54,15 +54,13 @@ class SnpQuality(GenotypeStep):
         return {
             "call rate": sparse,
             "allele frequency": rare,
-            "Hardy-Weinberg": self._fails_hardy_weinberg(
-                self._hardy_weinberg_counts(training), tested
-            ),
+            "Hardy-Weinberg": self._fails_hwe(self._hwe_counts(training), tested),
         }
 
-    def _hardy_weinberg_counts(self, training: Training) -> GenotypeCounts:
+    def _hwe_counts(self, training: Training) -> GenotypeCounts:
         return training.shared(genotype_counts)
 
-    def _fails_hardy_weinberg(self, counts: GenotypeCounts, tested: Bools) -> Bools:
+    def _fails_hwe(self, counts: GenotypeCounts, tested: Bools) -> Bools:
         expected = counts.expected_heterozygotes
         ratio = counts.one / np.maximum(expected, 1e-9)
         # Within one standard error of equilibrium, the exact test cannot reach 0.05.
@@ -83,7 +81,7 @@ class SnpQualityInControls(SnpQuality):
     outcomes = ("binary",)
     uses_outcome = True
 
-    def _hardy_weinberg_counts(self, training: Training) -> GenotypeCounts:
+    def _hwe_counts(self, training: Training) -> GenotypeCounts:
         return genotype_counts(training.take(np.flatnonzero(training.outcome.targets[:, 0] == 0)))
 
 

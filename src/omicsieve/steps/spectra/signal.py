@@ -41,7 +41,7 @@ class Restricted(FittedStep, kind="mz_range"):
         return each_trace(values, self._restrict)
 
     def _restrict(self, trace: Trace) -> Trace:
-        mz = trace.before_peak_picking().mz
+        mz = trace.unpicked().mz
         start, stop = mz.searchsorted(self.low), mz.searchsorted(self.high, "right")
         return replace(trace, start=trace.start + int(start), stop=trace.start + int(stop))
 

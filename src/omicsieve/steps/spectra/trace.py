@@ -46,9 +46,7 @@ class Stage(FittedStep):
         """New intensities for at least one point. Never writes to its arguments."""
 
     def apply(self, values: Array, batches: Factor | None) -> Array:
-        return each_trace(
-            values, lambda t: replace(t.before_peak_picking(), stages=(*t.stages, self))
-        )
+        return each_trace(values, lambda t: replace(t.unpicked(), stages=(*t.stages, self)))
 
 
 @dataclass(frozen=True)
@@ -142,7 +140,7 @@ class Trace:
         places, shifts = self.warp
         return np.asarray(aligned - np.interp(aligned, places + shifts, shifts))
 
-    def before_peak_picking(self) -> Trace:
+    def unpicked(self) -> Trace:
         if self.finder is not None:
             raise InputError(
                 'Steps that change the range or the intensities go before "detect_peaks". '
