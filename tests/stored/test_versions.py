@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 import omicsieve as sv
-from omicsieve.protocol.model_file import FORMAT_VERSION
 from tests.support import needs_reader
 
 
@@ -18,10 +17,14 @@ def predict_in(folder):
     return sv.load_model(folder).predict(blocks, samples=folder / "samples.csv", batch="batch")
 
 
-@pytest.fixture(scope="module", params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(
+    scope="module",
+    params=sorted(Path(__file__).parent.glob("version_*.zip")),
+    ids=lambda path: path.stem,
+)
 def files(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stored")
-    shutil.unpack_archive(Path(__file__).with_name(f"version_{request.param}.zip"), folder)
+    shutil.unpack_archive(request.param, folder)
     return folder
 
 

@@ -28,7 +28,7 @@ from omicsieve.errors import InputError
 from omicsieve.options.commands import COMMANDS
 from omicsieve.options.keywords import documented
 from omicsieve.protocol.file import load_protocol
-from omicsieve.protocol.matching import apply
+from omicsieve.protocol.matching import judged
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.protocol.search import Search
 from omicsieve.protocol.spec import Protocol
@@ -71,7 +71,9 @@ class _OnMatrix(BaseEstimator):
         features = Features.numbered(values.shape[1]) if names is None else Features(names)
         return Block(DEFAULT_BLOCK, values, features, assay)
 
-    def _cohort(self, X: Any, y: Any, groups: Any, assay: str | None = None) -> Cohort:
+    def _cohort(
+        self, X: Any, y: Any, groups: Any, assay: str | None = None, batches: Any = None
+    ) -> Cohort:
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
@@ -80,7 +82,8 @@ class _OnMatrix(BaseEstimator):
         check_consistent_length(block.storage, y)
         if len(block) == 1:
             raise InputError("There is only 1 sample to learn from. Give more.")
-        return Cohort(block, self._outcome(y), None if groups is None else np.asarray(groups))
+        groups, batches = (None if one is None else np.asarray(one) for one in (groups, batches))
+        return Cohort(block, self._outcome(y), groups, batches=batches)
 
     def _outcome(self, y: Any) -> Outcome:
         return as_outcome(y)
@@ -153,17 +156,18 @@ class _Signature(_OnMatrix):
         self,
         protocol: str | Path | Protocol = "standard",
         max_size: int | None = None,
-        panel_only: bool = False,
+        panel_only: bool | None = None,
         assay: str | None = None,
         random_state: int = 0,
     ) -> None:
         self.protocol, self.max_size, self.panel_only = protocol, max_size, panel_only
         self.assay, self.random_state = assay, random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, batches: Any = None) -> Self:
+        """`groups` name each sample's patient, and `batches` its study, site or plate."""
         protocol = load_protocol(self.protocol)
         protocol = protocol.adjusted(max_size=self.max_size, panel_only=self.panel_only)
-        cohort = self._cohort(X, y, groups, self.assay)
+        cohort = self._cohort(X, y, groups, self.assay, batches)
         require_design(cohort, 2)
         with one_thread():
             model = Search(cohort, protocol, _seed(self.random_state)).model()
@@ -180,9 +184,14 @@ class _Signature(_OnMatrix):
         check_is_fitted(self)
         return np.flatnonzero(self.support_) if indices else self.support_
 
-    def _predictions(self, X: Any) -> Predictions:
+    def _predictions(self, X: Any, check_scale: bool = False) -> Predictions:
+        """Another scale spoils calls and values, but hardly the order of the scores."""
         check_is_fitted(self)
-        return apply(self.model_.stored, Cohort(self._block(X, False)))
+        stored, cohort = self.model_.stored, Cohort(self._block(X, False))
+        if check_scale:
+            judged(stored, cohort, np.full(len(cohort), "", object), False).require_scale()
+        with one_thread():
+            return stored.model.predict(cohort)
 
 
 def _one_column(y: Any) -> Array:
@@ -206,7 +215,7 @@ class SignatureClassifier(ClassifierMixin, _Signature):
 
     def predict(self, X: Any) -> Array:
         """At the threshold chosen in training, which for unequal classes is not one half."""
-        calls = self._predictions(X).calls
+        calls = self._predictions(X, check_scale=True).calls
         return np.asarray(self.classes_[calls])
 
     def predict_proba(self, X: Any) -> Floats:
@@ -227,7 +236,7 @@ class SignatureRegressor(RegressorMixin, _Signature):
         return Continuous("outcome", _one_column(y).astype(np.float64))
 
     def predict(self, X: Any) -> Floats:
-        return self._predictions(X).values[:, 0]
+        return self._predictions(X, check_scale=True).values[:, 0]
 
 
 class SignatureSurvival(_Signature):

@@ -14,7 +14,7 @@ from omicsieve.errors import InputError
 from omicsieve.options.groups import only
 from omicsieve.options.reading import ReadOptions
 from omicsieve.options.shared import Applying, Reading
-from omicsieve.protocol.matching import apply, input_ids, match
+from omicsieve.protocol.matching import input_ids, match
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.readers.cohort.assemble import read_cohort
 from omicsieve.runtime.inputs import FileId, file_ids
@@ -70,15 +70,15 @@ class SignatureModel(LoadedFromFile):
         Returns:
             The table that `omicsieve.predict` gives.
         """
-        standardise = options["standardise"]
-        cohort, declined = match(
-            self.stored, self.read(*data, **only(Reading, options)), standardise
-        )
+        cohort = self.read(*data, **only(Reading, options))
+        matched = match(self.stored, cohort, options["standardise"])
+        matched.require_scale()
+        cohort, declined = matched.cohort, matched.declined
         for line in cohort.notes:
             note(line)
         if self.stored.doubt is not None:
             note(f"Do not rely on this model. At its discovery: {self.stored.doubt}")
-        table = self.stored.model.link.table(apply(self.stored, cohort, standardise))
+        table = self.stored.model.link.table(matched.predict())
         called = table[declined == ""]
         chances = called.filter(regex="^p_")
         if chances.shape[1] == 2 and (chances.idxmax(axis=1) != "p_" + called["prediction"]).any():

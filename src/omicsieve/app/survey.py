@@ -101,8 +101,10 @@ def _read_data(found: Survey, inputs: Inputs, model: SignatureModel | None) -> N
         cohort = read_cohort(inputs.data, ReadOptions(known, variables, **reading))
         found.account = account(cohort)
         if model is not None:
-            matched = match(model.stored, cohort, inputs.standardise).cohort
-            found.account += matched.notes[len(cohort.notes) :]
+            matched = match(model.stored, cohort, inputs.standardise)
+            if inputs.study == "predict":
+                matched.require_scale()
+            found.account += matched.cohort.notes[len(cohort.notes) :]
         elif cohort.has_outcome and inputs.study != "causal":
             require_design(cohort, 2)
     except InputError as error:

@@ -9,7 +9,6 @@ import numpy as np
 
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import Cohort
-from omicsieve.data.features import Features
 from omicsieve.data.sampling import Distribution, sampled_cells
 from omicsieve.document.page import Section
 from omicsieve.errors import InputError, suggestion
@@ -17,6 +16,7 @@ from omicsieve.runtime.arrays import Bools, Floats, Objects
 from omicsieve.runtime.methods import Method, Registry, Spec
 from omicsieve.steps.assay import AssayDefaults
 from omicsieve.steps.base import STEPS, Chain, FittedStep, Prepared, Step
+from omicsieve.steps.level import Scale
 
 
 @dataclass(frozen=True)
@@ -48,20 +48,27 @@ class Assay(Method):
     # Assays are asked in this order whether they recognise a table, and the first that does wins.
     precedence: ClassVar[int] = 0
     is_raw: ClassVar[bool] = False  # its values multiply, so they are compared on a log scale
+    # Loading and units move all its log values alike, so a panel should hold ratios of them.
+    has_level: ClassVar[bool] = False
+    is_compositional: ClassVar[bool] = False  # only shares count, and an absent feature is zero
     is_used_as_given: ClassVar[bool] = False
     is_table: ClassVar[bool] = True  # it has features before any step
     missing_means_low: ClassVar[bool] = False
     depends_on_depth: ClassVar[bool] = False  # so all its features count towards library sizes
 
-    def recognises(self, values: Distribution, features: Features) -> bool:
+    def recognises(self, values: Distribution, block: Block) -> bool:
         """Whether a table that states no assay is of this one."""
         return False
+
+    def scale_of(self, block: Block) -> Scale:
+        return "raw" if self.is_raw else "log"
 
     def check_samples(
         self, block: Block, markers: Objects, steps: Sequence[FittedStep], sample_ids: Objects
     ) -> tuple[Bools, list[str]]:
         """For new samples: which `markers` have a value in each, and notes on their quality."""
-        return ~np.isnan(block.numbers(block.features.positions(markers))), []
+        columns = block.features.positions(markers)
+        return ~np.isnan(block.numbers(columns[columns >= 0])), []
 
     def findings(self, block: FittedBlock) -> Findings | None:
         return None
@@ -87,8 +94,10 @@ ASSAYS: Registry[Assay] = Registry("assay", "omicsieve.assays")
 
 
 @cache
-def _default_chain(assay: Assay, normalise: bool) -> Chain:
-    return tuple(STEPS.create(spec) for spec in assay.steps if normalise or spec != "normalise")
+def _default_chain(assay: Assay, normalise: bool | str) -> Chain:
+    own = "remove_level" if normalise == "level" else "normalise"
+    specs = (spec for spec in assay.steps if normalise or spec != "normalise")
+    return tuple(STEPS.create(own if spec == "normalise" else spec) for spec in specs)
 
 
 def assay_named(name: str) -> Assay:
@@ -103,4 +112,4 @@ def assay_of(block: Block) -> Assay:
         return assay_named(block.assay)
     values = Distribution(sampled_cells(block.storage, block.row_numbers[block.measured]))
     assays = (kind() for kind in sorted(ASSAYS.classes().values(), key=lambda a: a.precedence))
-    return next(assay for assay in assays if assay.recognises(values, block.features))
+    return next(assay for assay in assays if assay.recognises(values, block))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from omicsieve.assays.base import ASSAYS, Assay
-from omicsieve.data.features import Features
+from omicsieve.data.block import Block
 from omicsieve.data.sampling import Distribution
 
 
@@ -13,10 +13,9 @@ class Counts(Assay):
     title = "sequencing read counts"
     steps = ("drop_low_counts", "tmm", "drop_uninformative", "impute")
     precedence = 50
-    is_raw = True
-    depends_on_depth = True
+    is_raw = has_level = depends_on_depth = True
 
-    def recognises(self, values: Distribution, features: Features) -> bool:
+    def recognises(self, values: Distribution, block: Block) -> bool:
         """Counts run all the way down to one and zero. Rounded intensities thin out before zero,
         and peak heights jump to it from a detection limit. Estimated counts are partly whole."""
         if not values.lies_between(0):

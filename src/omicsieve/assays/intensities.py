@@ -3,8 +3,9 @@
 import numpy as np
 
 from omicsieve.assays.base import ASSAYS, Assay
-from omicsieve.data.features import Features
-from omicsieve.data.sampling import Distribution
+from omicsieve.data.block import Block
+from omicsieve.data.sampling import Distribution, looks_logged, sampled_cells
+from omicsieve.steps.level import Scale
 
 
 @ASSAYS.register
@@ -13,8 +14,9 @@ class Logged(Assay):
     title = "values already on a log or similar scale"
     steps = ("drop_uninformative", "normalise", "impute")
     precedence = 40
+    has_level = True
 
-    def recognises(self, values: Distribution, features: Features) -> bool:
+    def recognises(self, values: Distribution, block: Block) -> bool:
         return not values.lies_between(0, 1) and values.is_logged
 
 
@@ -30,12 +32,15 @@ class Abundance(Assay):
         "impute_low",
     )
     precedence = 60
-    is_raw = True
-    missing_means_low = True
+    is_raw = has_level = missing_means_low = True
 
-    def recognises(self, values: Distribution, features: Features) -> bool:
+    def recognises(self, values: Distribution, block: Block) -> bool:
         detected = np.count_nonzero(values.values) / np.prod(values.shape)
         return values.lies_between(0) and bool(detected < 0.99)
+
+    def scale_of(self, block: Block) -> Scale:
+        cells = sampled_cells(block.storage, block.row_numbers[block.measured])
+        return "log with zeros" if looks_logged(cells) else "raw"
 
 
 @ASSAYS.register
@@ -44,7 +49,7 @@ class Intensity(Assay):
     title = "raw intensities"
     steps = ("log", "drop_uninformative", "normalise", "impute")
     precedence = 100
-    is_raw = True
+    is_raw = has_level = True
 
-    def recognises(self, values: Distribution, features: Features) -> bool:
+    def recognises(self, values: Distribution, block: Block) -> bool:
         return True

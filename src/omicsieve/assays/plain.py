@@ -1,7 +1,7 @@
 """Tables that need no transformation."""
 
 from omicsieve.assays.base import ASSAYS, Assay
-from omicsieve.data.features import Features
+from omicsieve.data.block import Block
 from omicsieve.data.sampling import Distribution
 
 
@@ -13,8 +13,8 @@ class Clinical(Assay):
     precedence = 10
     is_used_as_given = True
 
-    def recognises(self, values: Distribution, features: Features) -> bool:
-        return bool(features.categorical.any())
+    def recognises(self, values: Distribution, block: Block) -> bool:
+        return bool(block.features.categorical.any())
 
 
 @ASSAYS.register
@@ -25,9 +25,9 @@ class AsIs(Assay):
     precedence = 30
     is_used_as_given = True
 
-    def recognises(self, values: Distribution, features: Features) -> bool:
+    def recognises(self, values: Distribution, block: Block) -> bool:
         """A few features, codes or scores, or fractions without a long tail."""
-        if len(values.values) == 0 or len(features) < 10:
+        if len(values.values) == 0 or len(block.features) < 10:
             return True
         are_codes = values.is_whole and values.quantile(1) - values.quantile(0) <= 10
         return are_codes or (values.lies_between(0, 1) and not values.is_skewed)

@@ -11,6 +11,7 @@ from omicsieve.data.factor import Factor
 from omicsieve.data.features import Features
 from omicsieve.data.outcomes import Outcome
 from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
+from omicsieve.stats.batches import agreement, batch_effects
 from omicsieve.stats.columns import (
     ColumnSummary,
     centre_and_scale,
@@ -23,6 +24,8 @@ from omicsieve.stats.columns import (
     top_columns,
 )
 from omicsieve.stats.feature_tests import FeatureTest
+
+_CHECKED_FOR_AGREEMENT = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,10 @@ class Training:
     covariates: Floats | None = None
     batches: Factor | None = None
     seed: int = 0
+    # If the batches have been moved to one mean, how far each lay from it: batches by features.
+    batch_offsets: Floats | None = None
+    # For each feature that a panel will hold as a ratio, the number of its block; otherwise -1.
+    ratio_blocks: Ints | None = None
     _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -109,16 +116,34 @@ class Training:
         return self.outcome.test(self.storage, self.rows, self.covariates)
 
     def strongest(self, count: int) -> Ints:
-        """The features with the best per-feature test. Constant ones come last."""
+        """The features with the best per-feature test, in which batches must agree. Constant ones
+        come last."""
         return self.shared(_strongest, count)
 
     def shortlist(self, count: int) -> tuple[Ints, Floats]:
         """The strongest features that vary, and their standard scores, one feature per row."""
         return self.shared(_shortlist, count)
 
+    def agreement(self, chosen: Ints) -> Floats:
+        """From 1 down to 0 for a feature whose association is seen in a single batch."""
+        if self.batch_offsets is None or self.batches is None:
+            return np.ones(len(chosen))
+        return agreement(self.columns(chosen), self.residuals, self.batches.codes)
+
+    def batch_effects(self, centred: Floats, offsets: Floats | None) -> Floats:
+        """Of some columns, given as centred values and their batches' offsets. No rows without."""
+        if offsets is None or self.batches is None:
+            return np.empty((0, centred.shape[1]))
+        codes = self.batches.codes
+        return batch_effects(centred + offsets[codes], self.outcome.targets, codes)
+
 
 def _strongest(training: Training, count: int) -> Ints:
-    return top_columns(np.where(training.constant, -1.0, training.test.statistic), count)
+    statistic = np.where(training.constant, -1.0, training.test.statistic)
+    if training.batch_offsets is not None:
+        leading = top_columns(statistic, _CHECKED_FOR_AGREEMENT)
+        statistic[leading] *= np.maximum(training.agreement(leading), 1e-9)
+    return top_columns(statistic, count)
 
 
 def _shortlist(training: Training, count: int) -> tuple[Ints, Floats]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from omicsieve.data.outcomes import CLASSES, Outcome
 from omicsieve.learners.base import LEARNERS, Learner, ModelMatrix, Predictor
@@ -26,11 +26,12 @@ class Linear(Predictor, kind="linear"):
 class LinearLearner(Learner):
     """Fits all the widths of one panel in a single call.
 
-    With `taper`, the fit is the mean of the fits on the first 1, 2, 3, ... markers. Weights then
-    fall off down the ranking, where markers are ever more likely to have been chosen by chance.
+    `taper` is the share of the fit that is the mean of the fits on the first 1, 2, 3, ... markers.
+    Weights then fall off down the ranking, where markers are ever more likely to have been chosen
+    by chance.
     """
 
-    taper: bool = False
+    taper: float = Field(0, ge=0, le=1)
 
     @abstractmethod
     def coefficients(self, panel: ModelMatrix, outcome: Outcome, widths: Ints) -> Floats:
@@ -50,8 +51,9 @@ class LinearLearner(Learner):
         first = panel.n_covariates + 1
         if not self.taper or widths[0] < first:
             return self.coefficients(panel, outcome, widths)
-        sums = self.coefficients(panel, outcome, np.arange(first, widths[-1] + 1)).cumsum(axis=0)
-        return np.asarray(sums[widths - first] / (widths - first + 1)[:, None, None])
+        fits = self.coefficients(panel, outcome, np.arange(first, widths[-1] + 1))
+        means = fits.cumsum(axis=0)[widths - first] / (widths - first + 1)[:, None, None]
+        return np.asarray(self.taper * means + (1 - self.taper) * fits[widths - first])
 
 
 def _penalties(panel: ModelMatrix, penalty: float) -> Floats:

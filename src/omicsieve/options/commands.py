@@ -27,7 +27,13 @@ class ProtocolChanges(Permutations, Prevalence, total=False):
 
     max_size: Annotated[int | None, Count("Most markers", "The most markers to allow.", least=1)]
     panel_only: Annotated[
-        bool, Flag("Panel only", "Only recipes that need nothing but the markers.", default=False)
+        bool | None,
+        Flag(
+            "Panel only",
+            "A model needs nothing but its panel. That is the default wherever the assay allows "
+            "it; saying so refuses the exceptions, and denying it admits any recipe.",
+            default=None,
+        ),
     ]
     integration: Annotated[
         Names | None,

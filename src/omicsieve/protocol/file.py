@@ -57,7 +57,20 @@ def _read(path: Path) -> Protocol:
 
 
 def protocol_from(data: dict[str, Any], folder: Path) -> Protocol:
-    """A file of splits is looked for in the `folder` of the file that names it."""
+    """A file of splits is looked for in the `folder` of the file that names it. With
+    `extends`, a shipped protocol's settings are the defaults, and its candidates come first."""
+    if "extends" in data:
+        if (name := str(data["extends"]).lower()) not in shipped_names():
+            raise ValueError(f"it extends {name!r}. {suggestion(name, shipped_names())}")
+        base = _shipped(name).model_dump(exclude_unset=True)
+        own = {key: value for key, value in data.items() if key != "extends"}
+        search, candidates = own.get("search", {}), own.get("candidates", [])
+        if isinstance(search, dict) and isinstance(candidates, list):
+            own |= {
+                "search": base["search"] | search,
+                "candidates": [*base["candidates"], *candidates],
+            }
+        data = base | own
     estimator = data.get("estimator")
     if isinstance(estimator, dict) and isinstance(estimator.get("path"), str):
         data = {
@@ -73,4 +86,5 @@ def _shipped(name: str) -> Protocol:
 
 
 def protocol_text(protocol: Protocol) -> str:
-    return tomli_w.dumps(protocol.model_dump(mode="json", exclude_none=True))
+    data = protocol.model_dump(mode="json", exclude_none=True)
+    return tomli_w.dumps(data | {"format_version": FORMAT_VERSION})

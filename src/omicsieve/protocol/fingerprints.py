@@ -9,8 +9,7 @@ import numpy as np
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.sampling import evenly
-from omicsieve.protocol.model import Model
-from omicsieve.protocol.recognition import witnesses
+from omicsieve.protocol.model import Branch, Model
 from omicsieve.runtime.arrays import Array, Bools, Floats, Ints, Objects
 
 # In a sparse table, such as one of mutations, it takes more features to tell samples apart.
@@ -53,15 +52,21 @@ class Fingerprints:
 def fingerprints(model: Model, cohort: Cohort) -> list[Fingerprints]:
     """Over features from the whole table, and over the model's own inputs, which may be all that
     a new table has. Hashes that strangers might share, or that could be guessed, are left out."""
-    found, inputs = [], witnesses(model)
+    found, inputs = [], {branch.block: _own_inputs(branch) for branch in model.branches}
     for block in cohort.blocks:
         rows = np.flatnonzero(block.measured)
         block, units = block.take(rows), cohort.units[rows]
-        own = [block.features.positions(inputs[block.name].ids)] if block.name in inputs else []
+        own = [block.features.positions(inputs[block.name])] if block.name in inputs else []
         found += _of_values(block, own, units)
         if block.holds_numbers:
             found += _of_orders(block, own, units)
     return found
+
+
+def _own_inputs(branch: Branch) -> Objects:
+    """The markers, and an even sample of any other inputs."""
+    spread = evenly(len(branch.inputs), _WIDTHS[0])
+    return np.asarray(branch.inputs.ids[np.union1d(np.flatnonzero(branch.required), spread)])
 
 
 def _of_values(block: Block, own: list[Ints], units: Ints) -> list[Fingerprints]:

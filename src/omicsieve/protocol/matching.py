@@ -13,14 +13,21 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features, Unnamed
 from omicsieve.data.outcomes import Predictions
 from omicsieve.errors import InputError, counted, listing, option
+from omicsieve.protocol.adapt import standardised
 from omicsieve.protocol.model import Branch, Model
 from omicsieve.protocol.model_file import ModelFile
-from omicsieve.protocol.scales import check_scale, on_training_scale
-from omicsieve.runtime.arrays import Objects
+from omicsieve.protocol.scale_checks import far_outside, scale_problem
+from omicsieve.runtime.arrays import Bools, Objects
 from omicsieve.runtime.workers import one_thread
 from omicsieve.steps.combat import BatchCorrection
 
 LEAST_SHARE_PRESENT = 0.5
+# Most taxa are rare, and another study finds other rare ones.
+_LEAST_SHARE_OF_TAXA = 0.2
+_FAR_OUTSIDE = (
+    "No call: most markers lie far outside their range in training. Check this sample's quality "
+    "and scale."
+)
 
 
 def all_branches(model: Model) -> list[Branch]:
@@ -40,12 +47,52 @@ def input_ids(model: Model) -> frozenset[str]:
 class Matched(NamedTuple):
     cohort: Cohort  # as `Model.predict` needs it; its notes tell of every allowance that was made
     declined: Objects  # for each sample, why it gets no call; empty if it gets one
+    model: Model  # the stored one, unless it was standardised to this cohort
+    problem: str | None  # what shows that the table is on another scale
+
+    def predict(self) -> Predictions:
+        """For every sample, declined or not."""
+        with one_thread():
+            return self.model.predict(self.cohort)
+
+    def require_scale(self) -> None:
+        if self.problem is not None:
+            raise InputError(
+                f"The data is on another scale than the model was trained on, which would move "
+                f"its calls: {self.problem}. Give the values on the training scale, add "
+                f"{option('standardise')} to rescale the markers within this cohort, or adapt the "
+                "model to this lab with recalibrate.",
+                about="standardise",
+            )
 
 
 def match(stored: ModelFile, cohort: Cohort, standardise: bool = False) -> Matched:
+    return judged(stored, *renamed(stored, cohort), standardise)
+
+
+def judged(stored: ModelFile, cohort: Cohort, declined: Objects, standardise: bool) -> Matched:
+    """For a cohort with the model's names: whether the table, and each sample, can be called."""
+    if standardise:
+        model, cohort = standardised(stored, cohort)
+        stored = stored.model_copy(update={"model": model})
+        caution = (
+            "Markers are standardised within this cohort, so each prediction depends on the other "
+            "samples, and on their case mix being like that of the training cohort."
+        )
+        cohort = cohort.replace(notes=(*cohort.notes, caution))
+    far, problem = far_outside(stored, cohort) & (declined == ""), None
+    called = np.flatnonzero(~far & (declined == ""))
+    if far.sum() > len(called):
+        problem = "most of its markers lie far outside their range in training"
+    elif len(called) and not standardise:
+        problem = scale_problem(stored, cohort.take(called))
+    return Matched(cohort, np.where(far, _FAR_OUTSIDE, declined), stored.model, problem)
+
+
+def renamed(stored: ModelFile, cohort: Cohort) -> tuple[Cohort, Objects]:
+    """The cohort as `Model.predict` needs it, and for each sample why it can get no call."""
     model, notes = stored.model, list(cohort.notes)
     branches = [branch for branch in all_branches(model) if branch.block != COVARIATES]
-    levels = {level.block: level for level in stored.levels}
     blocks = {}
     for name in dict.fromkeys(branch.block for branch in branches):
         own = [branch for branch in branches if branch.block == name]
@@ -76,10 +123,6 @@ def match(stored: ModelFile, cohort: Cohort, standardise: bool = False) -> Match
         for branch in own:
             block = block.named_like(branch.inputs)
             _check_features(branch, block, notes)
-        if name in levels and standardise:
-            block = on_training_scale(block, own[-1], levels[name], notes)
-        elif name in levels:
-            check_scale(block, own[-1], levels[name])
         blocks[name] = block
     declined = _check_samples(model, blocks, cohort, notes)
     _check_batches(branches, cohort, notes)
@@ -92,12 +135,7 @@ def match(stored: ModelFile, cohort: Cohort, standardise: bool = False) -> Match
     cohort = cohort.replace(
         blocks=tuple(blocks.values()), covariates=covariates, notes=tuple(notes)
     )
-    return Matched(cohort, declined)
-
-
-def apply(stored: ModelFile, matched: Cohort, standardise: bool = False) -> Predictions:
-    with one_thread():
-        return stored.model.predict(matched, standardise)
+    return cohort, declined
 
 
 def _check_batches(branches: list[Branch], cohort: Cohort, notes: list[str]) -> None:
@@ -160,6 +198,8 @@ def _named_by_symbol(block: Block, inputs: Features, notes: list[str]) -> Block:
 
 def _check_features(branch: Branch, block: Block, notes: list[str]) -> None:
     found = block.features.positions(branch.inputs.ids) >= 0
+    if assay_named(branch.assay).is_compositional and branch.whole_sample:
+        return _check_taxa(branch, found, notes)
     if (lost := branch.required & ~found).any():
         raise InputError(
             f"The data lacks {counted(int(lost.sum()), 'feature')} that the model needs: "
@@ -178,6 +218,20 @@ def _check_features(branch: Branch, block: Block, notes: list[str]) -> None:
         notes.append(
             f"{(~found).sum():,} of the model's {len(found):,} features are absent. None is a "
             "marker, and the rest make up for them."
+        )
+
+
+def _check_taxa(branch: Branch, found: Bools, notes: list[str]) -> None:
+    if found.mean() < _LEAST_SHARE_OF_TAXA:
+        raise InputError(
+            f"The data has only {found.sum():,} of the model's {len(found):,} taxa, too few to "
+            f"give each sample's total. Give the whole profiles, with taxa named as in training "
+            f"({listing(branch.inputs.ids[branch.required], 3)})."
+        )
+    if not found.all():
+        notes.append(
+            f"{(~found).sum():,} of the model's {len(found):,} taxa are not in the table, and "
+            f"count as absent. {(branch.required & ~found).sum()} of them are markers."
         )
 
 

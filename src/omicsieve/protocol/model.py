@@ -14,8 +14,8 @@ from omicsieve.learners.base import AnyPredictor
 from omicsieve.learners.linear import Linear
 from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
 from omicsieve.runtime.stored import Stored
-from omicsieve.stats.columns import standardise, summarise
 from omicsieve.steps.base import AnyFittedStep
+from omicsieve.steps.level import PanelLevel
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Branch:
     whole_sample: bool  # whether an output depends on inputs other than its own
     steps: tuple[AnyFittedStep, ...]
     inputs: Features
+    converts_to_log: bool = False  # its first step is for a lab that gives raw values
 
     @property
     def required(self) -> Bools:
@@ -35,6 +36,11 @@ class Branch:
         if not self.whole_sample:
             return np.ones(len(self.inputs), np.bool_)
         return self.outputs.positions(self.inputs.ids) >= 0
+
+    @property
+    def level(self) -> PanelLevel | None:
+        """The step that makes its outputs ratios, if they are."""
+        return next((step for step in self.steps if isinstance(step, PanelLevel)), None)
 
     def transform(self, block: Block, cohort: Cohort) -> tuple[Ints, Array]:
         """The samples that have the block, and their outputs."""
@@ -70,6 +76,8 @@ class Member:
     holds_samples: bool
     covariates: tuple[Branch, ...]
     branches: tuple[Branch, ...]
+    n_references: int = 0  # the last of the markers, which serve to show the sample's level
+    batch_reach: Floats | None = None  # how far training batches widen each column's `clip`
 
     def __post_init__(self) -> None:
         count = sum(len(branch.outputs) for branch in self.branches)
@@ -97,15 +105,36 @@ class Member:
         places = np.concatenate((np.arange(self.n_covariates), self.n_covariates + self.order))
         return np.hstack([np.empty((len(cohort), 0)), *parts]).take(places, axis=1)
 
-    def scores(self, cohort: Cohort, standardise_within: bool = False) -> Floats:
+    def scores(self, cohort: Cohort) -> Floats:
         cells = self.panel(cohort)
-        if standardise_within:
-            markers = slice(self.n_covariates, None)
-            _, mean, variance = summarise(cells, np.arange(len(cells)))
-            moved = (cells - mean) / np.sqrt(variance + 1e-300) * self.scale + self.centre
-            cells[:, markers] = moved[:, markers]
         cells = np.where(np.isnan(cells), self.centre, cells)
-        return self.predictor.scores(standardise(cells, self.centre, self.scale, self.clip))
+        return self.predictor.scores(
+            np.clip((cells - self.centre) / self.scale, -self.limits, self.limits)
+        )
+
+    @property
+    def places(self) -> list[Ints]:
+        """For each branch, the ranks of its outputs."""
+        ends = np.cumsum([len(branch.outputs) for branch in self.branches], dtype=np.int64)
+        return np.split(self.order.argsort(), ends)[:-1]
+
+    @property
+    def limits(self) -> Floats:
+        """Within which each column's standard score is held."""
+        return np.asarray(self.clip + (0 if self.batch_reach is None else self.batch_reach))
+
+    @property
+    def marker_weights(self) -> Floats | None:
+        """A linear score's change for one standard deviation of each marker alone, its part in
+        the panel's level included: targets by markers."""
+        if not isinstance(self.predictor, Linear):
+            return None
+        scale = self.scale[self.n_covariates :]
+        per_unit = self.predictor.weights[:, self.n_covariates :] / scale
+        for branch, own in zip(self.branches, self.places, strict=True):
+            if branch.level is not None:
+                per_unit[:, own] -= per_unit[:, own].sum(axis=1)[:, None] * branch.level.weights
+        return np.asarray(per_unit * scale)
 
     def serves(self, cohort: Cohort) -> Bools:
         """The samples that have a block with markers of this member."""
@@ -131,23 +160,23 @@ class Blend:
         )
 
 
+def blended_scores(members: tuple[Member, ...], blend: Blend | None, cohort: Cohort) -> Floats:
+    """A model's scores before calibration."""
+    if blend is None:
+        return members[0].scores(cohort)
+    scores = [np.where(m.serves(cohort)[:, None], m.scores(cohort), np.nan) for m in members]
+    return blend.combine(np.array(scores))
+
+
 @dataclass(frozen=True)
 class Model:
     link: Annotated[Calibration, PlainValidator(Calibration.load), PlainSerializer(Stored.dump)]
     blend: Blend | None
     members: tuple[Member, ...]
 
-    def predict(self, cohort: Cohort, standardise_within: bool = False) -> Predictions:
+    def predict(self, cohort: Cohort) -> Predictions:
         """For a cohort with the model's block names. `matching` checks any other first."""
-        if self.blend is None:
-            return self.link.apply(self.members[0].scores(cohort, standardise_within))
-        scores = [
-            np.where(
-                member.serves(cohort)[:, None], member.scores(cohort, standardise_within), np.nan
-            )
-            for member in self.members
-        ]
-        return self.link.apply(self.blend.combine(np.array(scores)))
+        return self.link.apply(blended_scores(self.members, self.blend, cohort))
 
     @property
     def branches(self) -> list[Branch]:

@@ -9,22 +9,23 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from omicsieve import __version__
+from omicsieve.assays.base import assay_named
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Outcome
 from omicsieve.errors import listing, option
 from omicsieve.protocol.fingerprints import Fingerprints, fingerprints
-from omicsieve.protocol.model import Model
-from omicsieve.protocol.recognition import Level, levels
+from omicsieve.protocol.model import Branch, Model
+from omicsieve.protocol.profiles import Level, PanelProfile, levels, panel_profile
 from omicsieve.resampling.performance import Performance
 from omicsieve.runtime.output import replacing
 from omicsieve.runtime.stored import read_versioned, readable_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 1 << 30
 
 
 class ModelFile(BaseModel):
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     kind: Literal["model"]
     omicsieve_version: str
     about: list[str]
@@ -36,6 +37,9 @@ class ModelFile(BaseModel):
     widths: dict[str, int]  # by block, the number of features in training
     levels: list[Level]
     training_samples: list[Fingerprints]
+    profiles: list[PanelProfile | None] = []  # for each member
+    parent: str | None = None  # the checksum of the model that this one was recalibrated from
+    _read_checksum: str | None = None
 
     @staticmethod
     def of(
@@ -46,7 +50,7 @@ class ModelFile(BaseModel):
     ) -> ModelFile:
         """For a model that was fitted on `cohort`."""
         return ModelFile(
-            format_version=1,
+            format_version=2,
             kind="model",
             omicsieve_version=__version__,
             about=[f"Trained on {len(cohort)} samples.", cohort.outcome.describe(), *needs(model)],
@@ -58,12 +62,18 @@ class ModelFile(BaseModel):
             widths={block.name: len(block.features) for block in cohort.blocks},
             levels=levels(model, cohort),
             training_samples=fingerprints(model, cohort),
+            profiles=[panel_profile(member, cohort) for member in model.members],
         )
 
     def facing(self, outcome: Outcome) -> ModelFile:
         """The same model, with its scores for the positive class that the user stated."""
         model = replace(self.model, link=self.model.link.facing(outcome))
         return self.model_copy(update={"model": model})
+
+    @property
+    def checksum(self) -> str:
+        """The one in its file."""
+        return self._read_checksum or _checksum(self.model_dump(mode="json"))
 
     def write(self, path: str | Path) -> None:
         data = self.model_dump(mode="json")
@@ -91,21 +101,17 @@ def _checksum(data: dict[str, Any]) -> str:
 
 def _build(data: dict[str, Any]) -> ModelFile:
     # One changed digit would still be a valid model, and give wrong predictions.
-    if data.get("kind") == "model" and data.pop("checksum", None) != _checksum(data):
+    checksum = data.pop("checksum", None)
+    if data.get("kind") == "model" and checksum != _checksum(data):
         raise ValueError("it was damaged or changed after it was written")
-    return ModelFile.model_validate(data)
+    stored = ModelFile.model_validate(data)
+    stored._read_checksum = checksum
+    return stored
 
 
 def needs(model: Model) -> list[str]:
     """What a user must know before they apply or share the model."""
-    lines = [
-        "The recipe works on each sample as a whole, so a new sample needs not only the markers "
-        f"but as many as possible, and at least half, of {len(branch.inputs):,} features of "
-        f"{branch.block!r}. {option('panel_only')} admits only recipes that need nothing but the "
-        "markers."
-        for branch in model.branches
-        if branch.whole_sample and len(branch.inputs) > 1
-    ]
+    lines = [_whole_sample(branch) for branch in model.branches if branch.whole_sample]
     lines += dict.fromkeys(
         "Ancestry is part of the model, so a new sample also needs as many as possible, and at "
         f"least half, of {len(branch.inputs):,} SNPs of {branch.block!r}. {option('panel_only')} "
@@ -126,3 +132,20 @@ def needs(model: Model) -> list[str]:
             "Share the file only as you would share the data."
         )
     return lines
+
+
+def _whole_sample(branch: Branch) -> str:
+    assay = assay_named(branch.assay)
+    if assay.is_compositional:
+        return (
+            f"The markers are shares of each sample's total, so a new sample needs its whole "
+            f"profile of {branch.block!r}. A taxon that it lacks counts as absent."
+        )
+    if not assay.is_table:
+        return f"The markers are found in {assay.title}, so a new sample needs its whole one."
+    return (
+        "The recipe works on each sample as a whole, so a new sample needs not only the markers "
+        f"but as many as possible, and at least half, of {len(branch.inputs):,} features of "
+        f"{branch.block!r}. {option('panel_only')} admits only recipes that need nothing but the "
+        "markers."
+    )

@@ -1,11 +1,12 @@
 """Fits chains of steps on a training cohort, sharing the work that chains have in common."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from omicsieve.assays.base import assay_of
+from omicsieve.data.batches import comparable_batches
 from omicsieve.data.block import COVARIATES, Storage
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features
@@ -21,7 +22,7 @@ from omicsieve.steps.base import Chain, FittedStep, Prepared, Step
 Preparation = tuple[tuple[str, Chain], ...]
 
 # A larger result is made again when it is needed, so that only one copy of a block is alive.
-_KEPT_BYTES = 32 << 20
+KEPT_BYTES = 32 << 20
 
 
 class Preprocessor:
@@ -31,6 +32,8 @@ class Preprocessor:
         self.cohort, self._seed, self._derive_covariates = cohort, seed, derive_covariates
         self._rule = rule or Rule()
         self.assays = {block.name: assay_of(block) for block in cohort.blocks}
+        self.batches = comparable_batches(cohort) if cohort.has_outcome else None
+        self.scale_of = cache(lambda name: self.assays[name].scale_of(cohort.block(name)))
         self._fitted: dict[tuple[str, Chain], FittedStep] = {}
         self._kept: dict[tuple[str, Chain], Prepared] = {}
 
@@ -52,7 +55,7 @@ class Preprocessor:
             if stop <= shared:
                 self._fitted[key] = fitted
                 is_table = Storage.of(state.values) is not Storage.SPECTRA
-                if is_table and state.values.nbytes <= _KEPT_BYTES:
+                if is_table and state.values.nbytes <= KEPT_BYTES:
                     self._kept[key] = state
         return state
 
@@ -67,11 +70,15 @@ class Preprocessor:
             return training
         return training.take(np.flatnonzero(np.isin(state.rows, learn_from)))
 
+    def writable(self, values: Array) -> Array:
+        """Prepared values, copied only if they are kept for later use."""
+        is_kept = any(kept.values is values for kept in self._kept.values())
+        return values.copy() if is_kept else values
+
     def _applied(self, state: Prepared, step: FittedStep) -> Prepared:
         values = state.values
         if step.changes(values):
-            if any(kept.values is values for kept in self._kept.values()):
-                values = values.copy()
+            values = self.writable(values)
             batches = self.cohort.batches
             values = step.apply(values, None if batches is None else batches.take(state.rows))
         features, steps = step.features(state.features), (*state.steps, step)

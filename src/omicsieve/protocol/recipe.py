@@ -4,18 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omicsieve.assays.base import assay_of
-from omicsieve.data.block import COVARIATES
 from omicsieve.data.training import Training
-from omicsieve.learners.base import Learner, ModelMatrix
-from omicsieve.learners.linear import Ridge
-from omicsieve.protocol.model import Branch, Member
-from omicsieve.protocol.prepare import Preparation, Preprocessor
+from omicsieve.learners.base import Learner, ModelMatrix, Predictor
+from omicsieve.learners.linear import Linear, Ridge
+from omicsieve.protocol.model import Member
+from omicsieve.protocol.pool import FeaturePool, Panel, PanelValues, whole_branch
+from omicsieve.protocol.prepare import Preparation
+from omicsieve.protocol.spec import Rule
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.methods import Method
 from omicsieve.selectors.base import Selector
 from omicsieve.stats.columns import centre_and_scale, standardise
-from omicsieve.steps.base import FittedStep, Prepared
+
+_BATCH_PENALTY = 0.5
+_PRUNING_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Recipe:
     selector: Selector | None
     size: int
     learner: Learner
+    ratios: tuple[str, ...] = ()  # the blocks whose level cancels within the panel
 
     @property
     def blocks(self) -> tuple[str, ...]:
@@ -42,100 +45,80 @@ class Recipe:
             "selector": self.selector.spec() if self.selector else None,
             "size": self.size,
             "learner": self.learner.spec(),
+            "ratios": list(self.ratios),
         }
 
 
 @dataclass(frozen=True)
 class Selection:
-    """A selector's best columns in one training set, as a panel for learners."""
+    """Covariates and a panel's columns in one training set, as learners take them."""
 
-    columns: Ints
+    training: Training
     panel: ModelMatrix
     centre: Floats
     scale: Floats
     clip: float
+    batch_effects: Floats  # in standard scores
 
     @staticmethod
-    def of(training: Training, columns: Ints, parts: list[Prepared], clip: float) -> Selection:
-        cells = training.beside_covariates(columns)
+    def of(training: Training, values: PanelValues, owners: Ints, clip: float) -> Selection:
+        """`owners` number the block of each column that is no covariate."""
+        cells = values.cells
         centre, scale = centre_and_scale(cells)
-        n_covariates = cells.shape[1] - len(columns)
-        blocks = np.full(cells.shape[1], -1)
-        blocks[n_covariates:] = _owners(parts, columns) if len(parts) > 1 else 0
-        panel = ModelMatrix(
-            standardise(cells, centre, scale, clip), n_covariates, blocks, training.seed
-        )
-        return Selection(columns, panel, centre, scale, clip)
+        n_covariates = cells.shape[1] - len(owners)
+        blocks = np.append(np.full(n_covariates, -1), owners)
+        matrix = standardise(cells, centre, scale, clip)
+        panel = ModelMatrix(matrix, n_covariates, blocks, training.seed)
+        effects = training.batch_effects(cells, values.batch_offsets) / scale
+        return Selection(training, panel, centre, scale, clip, effects)
 
-    def values_of(self, others: Training) -> Floats:
-        cells = others.beside_covariates(self.columns)
+    def standardised(self, cells: Floats) -> Floats:
         return standardise(cells, self.centre, self.scale, self.clip)
 
     def learner_or_intercept(self, learner: Learner) -> Learner:
         """With nothing selected the model is an intercept, which any ridge regression fits."""
         return learner if self.panel.values.shape[1] else Ridge()
 
-
-def select(training: Training, selector: Selector | None, size: int) -> Ints:
-    if selector is None or training.n_features == 0:
-        return np.empty(0, np.int64)
-    order = selector.rank(training, min(size, training.n_features)).order
-    return order[~training.constant[order]]
-
-
-def _starts(parts: list[Prepared]) -> Ints:
-    return np.cumsum([0, *(len(part.features) for part in parts)])
+    def fit(self, learner: Learner) -> Predictor:
+        """Linear weights are then shrunk where they would pass batch effects on to the score."""
+        predictor = self.learner_or_intercept(learner).fit(self.panel, self.training.outcome)
+        if not (len(self.batch_effects) and isinstance(predictor, Linear)):
+            return predictor
+        penalty = _BATCH_PENALTY * self.batch_effects.T @ self.batch_effects
+        weights = np.linalg.solve(np.eye(len(penalty)) + penalty, predictor.weights.T).T
+        return Linear(predictor.intercepts, weights)
 
 
-def _owners(parts: list[Prepared], columns: Ints) -> Ints:
-    """The part that each column of the parts, side by side, comes from."""
-    return _starts(parts).searchsorted(columns, "right") - 1
+def fit_member(recipe: Recipe, pool: FeaturePool, rule: Rule) -> Member:
+    """Fit the recipe on all rows. Markers that turn out to weigh next to nothing leave."""
+    ranking = pool.ranking(pool.training, recipe.selector, recipe.size)
+    for _ in range(_PRUNING_ROUNDS):
+        panel = pool.panel(pool.training, ranking, recipe.size)
+        member = _fitted(recipe, pool, panel, rule.clip)
+        ranking = panel.columns[: len(panel.columns) - panel.n_references]
+        if not rule.least_weight or (weights := member.marker_weights) is None:
+            break
+        sizes = np.abs(weights[:, : len(ranking)]).max(axis=0, initial=0)
+        if (kept := sizes >= rule.least_weight * sizes.max(initial=0)).all():
+            break
+        ranking = ranking[kept]
+    return member
 
 
-def fit_member(recipe: Recipe, preprocessor: Preprocessor, clip: float) -> Member:
-    parts = [preprocessor.prepare(name, chain) for name, chain in recipe.preparation]
-    training, _ = preprocessor.training(parts)
-    columns, starts = select(training, recipe.selector, recipe.size), _starts(parts)
-    selection = Selection.of(training, columns, parts, clip)
-    owners = _owners(parts, columns)
-    covariates = [whole_branch(part, preprocessor) for part in preprocessor.covariates]
-    markers = [
-        _branch(part, columns[owners == number] - starts[number], preprocessor)
-        for number, part in enumerate(parts)
-        if number in owners
-    ]
+def _fitted(recipe: Recipe, pool: FeaturePool, panel: Panel, clip: float) -> Member:
+    values, owners = pool.values(panel.columns), pool.owners(panel.columns)
+    selection, offsets = Selection.of(pool.training, values, owners, clip), values.batch_offsets
+    preprocessor = pool.preprocessor
     return Member(
         recipe=recipe.spec(),
-        predictor=selection.learner_or_intercept(recipe.learner).fit(
-            selection.panel, training.outcome
-        ),
+        predictor=selection.fit(recipe.learner),
         centre=selection.centre,
         scale=selection.scale,
         clip=clip,
         order=owners.argsort(kind="stable").argsort(),
         holds_samples=recipe.learner.holds_samples,
-        covariates=tuple(covariates),
-        branches=tuple(markers),
-    )
-
-
-def whole_branch(part: Prepared, preprocessor: Preprocessor) -> Branch:
-    return _branch(part, None, preprocessor)
-
-
-def _branch(part: Prepared, columns: Ints | None, preprocessor: Preprocessor) -> Branch:
-    """The steps of a block, cut down to what these columns of their output depend on."""
-    steps: tuple[FittedStep, ...] = ()
-    needed, whole_sample = columns, False
-    for step in reversed(part.steps):
-        narrowed, needed = step.narrow(needed)
-        steps, whole_sample = narrowed + steps, whole_sample or needed is None
-    inputs = part.block.features if needed is None else part.block.features.take(needed)
-    return Branch(
-        block=part.block.name,
-        assay=(preprocessor.assays.get(part.block.name) or assay_of(part.block)).name,
-        outputs=part.features if columns is None else part.features.take(columns),
-        whole_sample=whole_sample and part.block.name != COVARIATES,
-        steps=steps,
-        inputs=inputs,
+        covariates=tuple(whole_branch(part, preprocessor) for part in preprocessor.covariates),
+        branches=pool.branches(panel.columns),
+        n_references=panel.n_references,
+        batch_reach=None if offsets is None else np.abs(offsets).max(axis=0) / selection.scale,
     )

@@ -1,7 +1,7 @@
 """The inner cross-validation, which picks one of a protocol's recipes and fits it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,15 +13,18 @@ from omicsieve.data.training import Training
 from omicsieve.errors import InputError, option
 from omicsieve.learners.base import Learner
 from omicsieve.protocol.blending import fit_blend
-from omicsieve.protocol.model import Blend, Model
-from omicsieve.protocol.prepare import Preparation, Preprocessor
-from omicsieve.protocol.recipe import Recipe, Selection, fit_member, select
+from omicsieve.protocol.model import Blend, Model, blended_scores
+from omicsieve.protocol.pool import FeaturePool, PanelValues
+from omicsieve.protocol.prepare import KEPT_BYTES, Preparation, Preprocessor
+from omicsieve.protocol.recipe import Recipe, Selection, fit_member
 from omicsieve.protocol.spec import Candidates, Protocol
-from omicsieve.resampling.folds import assign_folds
+from omicsieve.protocol.variants import Variant, variants
+from omicsieve.resampling.folds import assign_folds, batch_folds
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.seeds import spawn
 from omicsieve.selectors.base import Selector
-from omicsieve.steps.base import Chain, Prepared
+from omicsieve.stats.batches import within_batches, within_slopes
+from omicsieve.steps.base import Chain
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class _Family:
     sizes: Ints
     learners: list[Learner]
     handicaps: dict[str, float]
+    handicap: float = 0.0
 
 
 class Search:
@@ -64,10 +68,22 @@ class Search:
         self._entries = protocol.candidates_for(cohort.outcome.kind)
         self.preprocessor = Preprocessor(cohort, seed, derive_covariates, self.rule)
         rng = np.random.default_rng(spawn(seed, "inner folds"))
-        self._folds = [
-            assign_folds(cohort.outcome, cohort.units, self.rule.folds, rng)
-            for _ in range(self.rule.repeats)
-        ]
+        batches, outcome = self.preprocessor.batches, cohort.outcome
+        across = (
+            None
+            if batches is None
+            else batch_folds(outcome, cohort.units, batches, self.rule.folds)
+        )
+        self.holds_batches_out = across is not None
+        self._folds = (
+            [across]
+            if across is not None
+            else [
+                assign_folds(outcome, cohort.units, self.rule.folds, rng)
+                for _ in range(self.rule.repeats)
+            ]
+        )
+        self._pools: dict[tuple[Preparation, tuple[str, ...]], FeaturePool] = {}
         self.n_features = 0  # the most that any recipe has had to select from
         self._tried: dict[tuple[tuple[str, ...], int | None], list[ScoredRecipe]] = {}
 
@@ -75,11 +91,36 @@ class Search:
         """Fit the best choice, or another, on all rows, and calibrate it on its held-out scores."""
         choice = choice or self.best
         members = tuple(
-            fit_member(recipe, self.preprocessor, self.rule.clip) for recipe in choice.recipes
+            fit_member(recipe, self._pool(recipe.preparation, recipe.ratios), self.rule)
+            for recipe in choice.recipes
         )
         repeats, rows = np.nonzero(~np.isnan(choice.held_out[:, :, 0]))
-        link = self.cohort.outcome.take(rows).calibrate(choice.held_out[repeats, rows])
-        return Model(link, choice.blend, members)
+        outcome, scores = self.cohort.outcome.take(rows), choice.held_out[repeats, rows]
+        if (batches := self.preprocessor.batches) is not None:
+            # As if all came from one average batch, on which the fitted model is centred.
+            centre = blended_scores(members, choice.blend, self.cohort.take(rows)).mean(axis=0)
+            targets, codes = outcome.targets, batches[rows]
+            mixes = targets - within_batches(targets, codes) - targets.mean(axis=0)
+            scores = within_batches(scores, codes)
+            scores += centre + mixes @ within_slopes(scores, targets, codes)
+        return Model(outcome.calibrate(scores), choice.blend, members)
+
+    def _pool(
+        self, preparation: Preparation, ratios: tuple[str, ...], learn_from: Ints | None = None
+    ) -> FeaturePool:
+        """A small one is kept. Of large ones only the last is, since one copy must fit in memory."""
+        if learn_from is None and (preparation, ratios) in self._pools:
+            return self._pools[preparation, ratios]
+        self._pools = {
+            key: one
+            for key, one in self._pools.items()
+            if one.training.storage.nbytes <= KEPT_BYTES
+        }
+        parts = [self.preprocessor.prepare(name, chain, learn_from) for name, chain in preparation]
+        pool = FeaturePool.of(self.preprocessor, parts, ratios)
+        if learn_from is None:
+            self._pools[preparation, ratios] = pool
+        return pool
 
     @cached_property
     def best(self) -> ScoredRecipe:
@@ -141,7 +182,7 @@ class Search:
 
     def covariates_alone(self) -> ScoredRecipe:
         learner = self.best.recipes[0].learner
-        return self._try((), [_Family(None, np.zeros(1, np.int64), [learner], {})])[0]
+        return self._try(Variant(()), [_Family(None, np.zeros(1, np.int64), [learner], {})])[0]
 
     def on_blocks(self, names: tuple[str, ...], most: int | None = None) -> list[ScoredRecipe]:
         """Every recipe that selects over these blocks at once."""
@@ -151,26 +192,29 @@ class Search:
             self._tried[names, most] = [choice for pair in families for choice in self._try(*pair)]
         return self._tried[names, most]
 
-    def _families(
-        self, names: tuple[str, ...], most: int | None
-    ) -> dict[Preparation, list[_Family]]:
-        families: dict[Preparation, list[_Family]] = {}
+    def _families(self, names: tuple[str, ...], most: int | None) -> dict[Variant, list[_Family]]:
+        families: dict[Variant, list[_Family]] = {}
+        rule = self.rule.model_copy(update={"max_size": most})
         for entry in self._entries:
             sizes = np.unique(np.minimum(entry.sizes, most or max(entry.sizes)))
             for preparation in self._preparations(entry, names):
-                families.setdefault(preparation, []).extend(
-                    _Family(selector, sizes, entry.learner_methods, entry.handicaps)
-                    for selector in entry.selector_methods
-                )
-        if not families:
+                for variant in variants(preparation, self.preprocessor, rule):
+                    families.setdefault(variant, []).extend(
+                        _Family(
+                            selector, sizes, entry.learner_methods, entry.handicaps, entry.handicap
+                        )
+                        for selector in entry.selector_methods
+                    )
+        alone = {variant: own for variant, own in families.items() if variant.is_self_contained}
+        if rule.panel_only and not alone:
             raise InputError(
                 f"Every recipe for {' and '.join(names)} needs more of a sample than its markers, "
-                "as library sizes, normalisation and raw spectra do. Leave "
+                "as raw spectra, shares of taxa and some normalisations do. Leave "
                 f"{option('panel_only')} out, or give a table of values that are normalised "
                 f"already, with {option('assay', 'log')}.",
                 about="panel_only",
             )
-        return families
+        return families if rule.panel_only is False else alone or families
 
     def _preparations(self, entry: Candidates, names: tuple[str, ...]) -> list[Preparation]:
         """Blocks move through their alternatives in step, which keeps the search small."""
@@ -181,23 +225,22 @@ class Search:
         )
         for step in (step for own in chains.values() for chain in own for step in chain):
             step.require(self.cohort.outcome.kind)
-        return [
-            preparation
-            for preparation in preparations
-            if not (self.rule.panel_only and _any_step(preparation, lambda s: s.needs_whole_sample))
-        ]
+        return list(preparations)
 
-    def _try(self, preparation: Preparation, families: list[_Family]) -> list[ScoredRecipe]:
+    def _try(self, variant: Variant, families: list[_Family]) -> list[ScoredRecipe]:
+        preparation, ratios, handicap = variant
         recipes = [
-            (Recipe(preparation, family.selector, int(size), learner), family.handicaps)
+            (Recipe(preparation, family.selector, int(size), learner, ratios), family)
             for family in families
-            for learner in family.learners
             for size in family.sizes
+            for learner in family.learners
         ]
-        supervised = _any_step(preparation, lambda step: step.uses_outcome)
-        parts = [self.preprocessor.prepare(name, chain) for name, chain in preparation]
-        whole, rows = self.preprocessor.training(parts)
-        self.n_features = max(self.n_features, whole.n_features)
+        longest = {
+            f.selector: int(f.sizes[-1]) for f in sorted(families, key=lambda f: f.sizes[-1])
+        }
+        supervised = any(step.uses_outcome for _, chain in preparation for step in chain)
+        pool = self._pool(preparation, ratios)
+        rows, self.n_features = pool.rows, max(self.n_features, pool.training.n_features)
         shape = len(recipes), len(self._folds), *self.cohort.outcome.targets.shape
         held_out = np.full(shape, np.nan)
         for repeat, folds in enumerate(self._folds):
@@ -207,44 +250,48 @@ class Search:
                 if len(test) == 0 or len(train) < 2:
                     continue
                 if supervised:
-                    parts = [self.preprocessor.prepare(*pair, rows[train]) for pair in preparation]
-                    whole, _ = self.preprocessor.training(parts)
-                training = whole.take(train, spawn(self.seed, repeat, fold))
-                others = whole.take(test)
-                scores = [self._score(family, training, others, parts) for family in families]
-                held_out[:, repeat, rows[test]] = np.concatenate(scores)
+                    pool = self._pool(preparation, ratios, rows[train])
+                training = pool.training.take(train, spawn(self.seed, repeat, fold))
+                rankings = {one: pool.ranking(training, one, size) for one, size in longest.items()}
+                scores = [
+                    one
+                    for family in families
+                    for one in self._score(family, rankings[family.selector], pool, training, test)
+                ]
+                held_out[:, repeat, rows[test]] = scores
         scored = np.flatnonzero(~np.isnan(held_out[0]).any(axis=(0, 2)))
         merits = self.merits(held_out, self._folds, scored).tolist()
         return [
             ScoredRecipe(
-                (recipe,), scores, merit, sum(handicaps.get(m.name, 0) for m in recipe.methods)
+                (recipe,),
+                scores,
+                merit,
+                handicap + own.handicap + sum(own.handicaps.get(m.name, 0) for m in recipe.methods),
             )
-            for (recipe, handicaps), scores, merit in zip(recipes, held_out, merits, strict=True)
+            for (recipe, own), scores, merit in zip(recipes, held_out, merits, strict=True)
         ]
 
     def _score(
-        self, family: _Family, training: Training, others: Training, parts: list[Prepared]
-    ) -> Floats:
-        columns = select(training, family.selector, int(family.sizes[-1]))
-        selection = Selection.of(training, columns, parts, self.rule.clip)
-        panel, values = selection.panel, selection.values_of(others)
-        widths = panel.n_covariates + np.minimum(family.sizes, len(columns))
-        return np.concatenate(
-            [
-                selection.learner_or_intercept(learner).try_widths(
-                    panel, training.outcome, widths, values
-                )
-                for learner in family.learners
-            ]
-        )
+        self, family: _Family, ranking: Ints, pool: FeaturePool, training: Training, test: Ints
+    ) -> Iterator[Floats]:
+        """The held-out rows' scores, for each size and learner."""
+        for size in family.sizes:
+            columns = pool.panel(training, ranking, size).columns
+            cells, offsets = pool.values(columns)
+            values = PanelValues(cells[training.rows], offsets)
+            selection = Selection.of(training, values, pool.owners(columns), self.rule.clip)
+            others = selection.standardised(cells[test])
+            yield from (selection.fit(learner).scores(others) for learner in family.learners)
 
     def merits(self, held_out: Floats, repeats: list[Ints], rows: Ints) -> Floats:
         """Of scores by recipe, repeat, sample and column, on some of the samples."""
         outcome = self.cohort.outcome.take(rows)
         judge = outcome.smooth_merit if self.rule.criterion == "smooth" else outcome.cross_validated
-        merits = [judge(held_out[:, i, rows], folds[rows]) for i, folds in enumerate(repeats)]
+        scores = held_out[:, :, rows]
+        if (batches := self.preprocessor.batches) is not None:
+            # Only differences within a batch count. R² needs them in the outcome's units.
+            means = outcome.targets - within_batches(outcome.targets, batches[rows])
+            scores = within_batches(scores, batches[rows])
+            scores += means if self.rule.criterion == "metric" and outcome.squared_loss else 0
+        merits = [judge(scores[:, i], folds[rows]) for i, folds in enumerate(repeats)]
         return np.asarray(np.nan_to_num(np.mean(merits, axis=0), nan=-1e300))
-
-
-def _any_step(preparation: Preparation, condition: Callable[..., bool]) -> bool:
-    return any(condition(step) for _, chain in preparation for step in chain)

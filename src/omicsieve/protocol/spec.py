@@ -18,7 +18,7 @@ from omicsieve.runtime.methods import MAX_COMBINATIONS, Spec
 from omicsieve.selectors.base import SELECTORS, Selector
 from omicsieve.steps.base import STEPS, Chain
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class _Section(BaseModel):
@@ -39,6 +39,7 @@ class Candidates(_Section):
     selectors: tuple[Spec, ...] = Field(min_length=1)
     sizes: tuple[PositiveInt, ...] = Field(min_length=1)
     learners: tuple[Spec, ...] = Field(min_length=1)
+    handicap: float = 0.0  # of all its recipes
     handicaps: dict[str, float] = {}
 
     @model_validator(mode="after")
@@ -90,7 +91,10 @@ class Rule(_Section):
     clip: float = Field(2.5, gt=0)
     integration: tuple[Integration, ...] = Field(("together", "vote", "stack"), min_length=1)
     max_size: PositiveInt | None = None
-    panel_only: bool = False
+    # None asks for a model that needs its panel alone wherever the assay and the steps allow one.
+    panel_only: bool | None = None
+    keep_level: bool = False  # never hold markers as ratios
+    least_weight: float = Field(0.0, ge=0, lt=1)  # that keeps a marker, as a share of the largest
     # By block name or assay, the steps whose output is always in the model. Empty for none.
     covariate_steps: dict[str, tuple[Spec, ...]] = {}
 
@@ -109,7 +113,7 @@ class Rule(_Section):
 
 
 class Protocol(_Section):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     name: str = "custom"
     estimator: Spec = "nested"
     permutations: int = Field(99, ge=0, le=1_000_000)

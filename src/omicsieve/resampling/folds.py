@@ -5,6 +5,7 @@ import numpy as np
 from omicsieve.data.outcomes import Outcome
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.kernels import kernel
+from omicsieve.stats.batches import within_batches
 
 
 def unit_numbers(units: Ints) -> Ints:
@@ -80,3 +81,18 @@ def draw_units(units: Ints, rng: np.random.Generator) -> Ints:
     distinct, places = np.unique(units, return_inverse=True)
     drawn = rng.integers(len(distinct), size=len(distinct))
     return np.bincount(drawn, minlength=len(distinct))[places]
+
+
+def batch_folds(outcome: Outcome, units: Ints, batches: Ints, count: int) -> Ints | None:
+    """Folds of whole batches, each with outcomes to compare. None if one would hold most of
+    those, or if patients link the batches."""
+    numbers = np.unique(batches, return_inverse=True)[1]
+    if len(np.unique(units * (numbers.max() + 1) + numbers)) > len(np.unique(units)):
+        return None
+    information = np.bincount(numbers, (within_batches(outcome.targets, batches) ** 2).sum(axis=1))
+    held = np.zeros(max(min(count, int((information > 1e-9).sum())), 1))
+    folds = np.empty(len(information), np.int64)
+    for number in np.argsort(-information, kind="stable"):
+        folds[number] = held.argmin()
+        held[folds[number]] += information[number]
+    return folds[numbers] if held.max() <= 0.75 * held.sum() else None

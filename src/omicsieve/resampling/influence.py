@@ -28,24 +28,29 @@ class Measured:
         return float(self.influence @ self.influence)
 
 
-def measure(metric: Metric, tested: Sequence[Tested], units: Ints | None) -> Measured:
-    """Without `units`, only the estimate."""
+def measure(
+    metric: Metric, tested: Sequence[Tested], units: Ints | None, batches: Ints | None = None
+) -> Measured:
+    """Without `units`, only the estimate. With `batches`, a pair is two samples of one batch."""
     numbers = None if units is None else unit_numbers(units)
     if isinstance(metric, PooledMetric):
         return _pooled(metric, out_of_fold(tested), numbers)
     pairs = [one for one in tested if one.split.use == "pairs"]
-    return _by_pairs(metric, pairs or out_of_fold(tested), numbers)
+    return _by_pairs(metric, pairs or out_of_fold(tested), numbers, batches)
 
 
-def _by_pairs(metric: PairMetric, tested: Sequence[Tested], units: Ints | None) -> Measured:
+def _by_pairs(
+    metric: PairMetric, tested: Sequence[Tested], units: Ints | None, batches: Ints | None
+) -> Measured:
     """The mean over folds and columns. A sample's influence is its excess of right pairs."""
     columns = list(zip(metric.stages, metric.weights, strict=True))
     right, compared = np.zeros((2, len(metric.stages[0])))
     shares = []
+    batches = np.zeros(len(right), np.int64) if batches is None else batches
     for one in tested:
         rows, values = one.split.test, one.predictions.values
         counts = [
-            pair_counts(stages[rows], weights[rows], values[None, :, column])
+            pair_counts(stages[rows], weights[rows], values[None, :, column], batches[rows])
             for column, (stages, weights) in enumerate(columns)
         ]
         counts = [(hits[0], pairs) for hits, pairs in counts if pairs.any()]
@@ -66,7 +71,7 @@ def _by_pairs(metric: PairMetric, tested: Sequence[Tested], units: Ints | None) 
     if own @ own > 1e-20:
         design_effect = float(np.clip(influence @ influence / (own @ own), 1, repeats))
     variances = np.array(
-        [chance_variance(stages[seen], weight[seen]) for stages, weight in columns]
+        [chance_variance(stages[seen], weight[seen], batches[seen]) for stages, weight in columns]
     )
     variances = variances[~np.isnan(variances)]
     # The scores of several classes sum to a constant, which costs one degree of freedom.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
+from omicsieve.data.batches import comparable_batches
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Outcome, Predictions
 from omicsieve.data.outcomes.metrics import Metric, PairMetric, PooledMetric
@@ -35,9 +36,16 @@ class Performance(BaseModel):
         return f"{self.estimate:.2f} (95% interval {self.low:.2f} to {self.high:.2f})"
 
 
-def estimate(outcome: Outcome, tested: Sequence[Tested]) -> float:
+def estimate(outcome: Outcome, tested: Sequence[Tested], batches: Ints | None = None) -> float:
     """The main metric alone."""
-    return measure(outcome.metrics()[0], tested, None).estimate
+    return measure(outcome.metrics()[0], tested, None, batches).estimate
+
+
+def compared_within(cohort: Cohort) -> Ints | None:
+    """The batches within which a resampled AUC or C compares samples, so that a batch's mix of
+    outcomes cannot pass for a signal. Small ones would leave too few pairs in a test fold."""
+    batches = comparable_batches(cohort)
+    return batches if batches is not None and np.bincount(batches)[batches].mean() >= 15 else None
 
 
 def performance(
@@ -52,7 +60,10 @@ def performance(
     model that learnt from the other samples, and the interval widens for that.
     """
     metric = metric or cohort.outcome.metrics()[0]
-    measured = measure(metric, tested, cohort.units)
+    batches = None if splitter is None else compared_within(cohort)
+    measured = measure(metric, tested, cohort.units, batches)
+    if batches is not None and np.isnan(measured.estimate):
+        measured = measure(metric, tested, cohort.units)
     value, variance, trials = measured.estimate, measured.variance, measured.trials
     if not np.isfinite(value + variance):
         return None
@@ -88,7 +99,8 @@ def difference(
 ) -> Performance | None:
     """The main metric of one procedure minus that of another, on the same splits."""
     metric = cohort.outcome.metrics()[0]
-    one, other = (measure(metric, tested, cohort.units) for tested in (first, second))
+    batches = compared_within(cohort) if len(first[0].split.train) else None
+    one, other = (measure(metric, tested, cohort.units, batches) for tested in (first, second))
     gain, influence = one.estimate - other.estimate, one.influence - other.influence
     # Two procedures that agree on these samples may still differ on one in `trials` others.
     variance = influence @ influence * _inflations(first)[1] + (0.5 / one.trials) ** 2

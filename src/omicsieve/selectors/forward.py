@@ -1,12 +1,20 @@
 """Greedy forward selection, which passes over features that repeat those already chosen."""
 
+from dataclasses import replace
+
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.kernels import summing_kernel
 from omicsieve.selectors.base import SELECTORS, Ranking, Selector
+from omicsieve.stats.columns import centre_and_scale, gather
+
+# How far a sample's level is taken to vary, in standard deviations of a typical feature.
+_LEVEL_SPREAD = 0.45
+# A feature stands out if no more noise features than this are expected to be as strong.
+_FALSE_POSITIVES = 5
 
 
 @SELECTORS.register
@@ -15,6 +23,13 @@ class Forward(Selector):
 
     `penalty` is per sample, on standardised features. A larger one tolerates more redundancy,
     and gives steadier lists. The score is the share of the outcome's variance gained.
+
+    In a search, it prefers sets of features in which batch effects cancel, and for a panel of
+    ratios those in which the sample's level does. There, `fudge` times the typical variance is
+    added to each feature's, which holds back features that barely vary.
+
+    With `least_share`, the list may be shorter than asked. It omits features that are no stronger
+    than noise, and whose statistic is under that share of the strongest one's.
     """
 
     name = "forward"
@@ -22,28 +37,54 @@ class Forward(Selector):
 
     screen: PositiveInt = 300
     penalty: PositiveFloat = 0.5
+    fudge: NonNegativeFloat = 0
+    least_share: float = Field(0, ge=0, le=1)
 
     def rank(self, training: Training, size: int) -> Ranking:
         columns, features = training.shortlist(self.screen)
         residuals = training.residuals
         ridge = self.penalty * training.n_samples
-        chosen, gains = _select(features, features @ residuals, ridge, min(size, len(columns)))
+        products, weights = features @ residuals, training.agreement(columns)
+        if training.ratio_blocks is not None and len(columns):
+            cells = gather(training.storage, training.rows, columns)
+            spread = centre_and_scale(cells)[1]
+            relative = spread / np.median(spread)
+            blocks = training.ratio_blocks[columns]
+            weights /= 1 + (blocks >= 0) * self.fudge / relative**2
+            levels = (np.unique(blocks[blocks >= 0])[:, None] == blocks) * _LEVEL_SPREAD / relative
+            offsets = None if training.batch_offsets is None else training.batch_offsets[:, columns]
+            # Each disturbance counts as a further sample, whose score should be zero.
+            disturbances = np.vstack((levels, training.batch_effects(cells, offsets) / spread))
+            features = np.hstack((features, np.sqrt(training.n_samples) * disturbances.T))
+        chosen, gains = _select(features, products, weights, ridge, min(size, len(columns)))
         total = float(np.vdot(residuals, residuals)) or 1.0
-        return Ranking.completed(columns[chosen], gains / total, training, size)
+        ranking = Ranking.completed(columns[chosen], gains / total, training, size)
+        if not self.least_share or len(columns) == 0:
+            return ranking
+        test = replace(training.test, statistic=training.test.statistic[ranking.order])
+        kept = test.p_values() * training.n_features < _FALSE_POSITIVES
+        kept |= test.statistic >= self.least_share * training.test.statistic[columns[0]]
+        kept[0] = True
+        return Ranking(ranking.order[kept], ranking.scores[kept])
 
 
 @summing_kernel
-def _select(features: Floats, products: Floats, ridge: float, size: int) -> tuple[Ints, Floats]:
+def _select(
+    features: Floats, products: Floats, weights: Floats, ridge: float, size: int
+) -> tuple[Ints, Floats]:
     """A Cholesky factorisation of the penalised Gram matrix that pivots on the gain."""
     width, n = features.shape
-    factor, norms = np.empty((size, width)), np.full(width, n + ridge)
+    factor, norms = np.empty((size, width)), np.full(width, ridge)
+    for j in range(width):
+        for i in range(n):
+            norms[j] += features[j, i] ** 2
     chosen, gains, free = np.empty(size, np.int64), np.empty(size), np.ones(width, np.bool_)
     for step in range(size):
         best, best_gain = 0, -1.0
         for j in range(width):
             gain = 0.0
             for k in range(products.shape[1]):
-                gain += products[j, k] ** 2
+                gain += weights[j] * products[j, k] ** 2
             if free[j] and gain > best_gain * norms[j]:
                 best, best_gain = j, gain / norms[j]
         chosen[step], gains[step], free[best] = best, best_gain, False

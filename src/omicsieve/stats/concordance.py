@@ -27,24 +27,29 @@ def concordance_of_each(stage: Ints, fails: Bools, scores: Floats) -> Floats:
     return np.asarray(right.sum(axis=1) / total) if total else np.full(len(scores), np.nan)
 
 
-def pair_counts(stage: Ints, weight: Floats, scores: Floats) -> tuple[Floats, Floats]:
+def pair_counts(
+    stage: Ints, weight: Floats, scores: Floats, batches: Ints | None = None
+) -> tuple[Floats, Floats]:
     """For each sample, its rightly ordered pairs under each row of `scores`, and all its pairs.
 
-    A pair is two samples of different `stage`, neither of them negative. It is right if the
-    earlier has the higher score, and counts for the earlier one's `weight`.
+    A pair is two samples of one batch and of different `stage`, neither of them negative. It is
+    right if the earlier has the higher score, and counts for the earlier one's `weight`.
     """
-    return _pair_counts(stage, weight, np.ascontiguousarray(scores.T, dtype=np.float64))
+    batches = np.zeros(len(stage), np.int64) if batches is None else batches
+    return _pair_counts(stage, weight, batches, np.ascontiguousarray(scores.T, dtype=np.float64))
 
 
 @kernel
-def _pair_counts(stage: Ints, weight: Floats, scores: Floats) -> tuple[Floats, Floats]:
+def _pair_counts(
+    stage: Ints, weight: Floats, batches: Ints, scores: Floats
+) -> tuple[Floats, Floats]:
     n, versions = scores.shape
     right, pairs = np.zeros((n, versions)), np.zeros(n)
     for i in range(n):
         if weight[i] == 0 or stage[i] < 0:
             continue
         for j in range(n):
-            if stage[j] > stage[i]:
+            if stage[j] > stage[i] and batches[j] == batches[i]:
                 pairs[i] += weight[i]
                 pairs[j] += weight[i]
                 for k in range(versions):
@@ -55,11 +60,14 @@ def _pair_counts(stage: Ints, weight: Floats, scores: Floats) -> tuple[Floats, F
     return right.T, pairs
 
 
-def chance_variance(stage: Ints, weight: Floats) -> float:
+def chance_variance(stage: Ints, weight: Floats, batches: Ints) -> float:
     """The variance of the share of right pairs when scores are random. NaN without a pair."""
-    weight, stage = weight[stage >= 0], stage[stage >= 0]
-    later = len(stage) - np.bincount(stage).cumsum()[stage]
-    by_stage = np.bincount(stage, weight)
-    as_earlier, as_later = weight * later, (by_stage.cumsum() - by_stage)[stage]
-    pairs = as_earlier.sum()
-    return float(((as_earlier - as_later) ** 2).sum() / (12 * pairs**2)) if pairs else np.nan
+    squares = pairs = 0.0
+    for batch in np.unique(batches):
+        rows = (batches == batch) & (stage >= 0)
+        own, weights = stage[rows], weight[rows]
+        later = len(own) - np.bincount(own).cumsum()[own]
+        by_stage = np.bincount(own, weights)
+        as_earlier, as_later = weights * later, (by_stage.cumsum() - by_stage)[own]
+        squares, pairs = squares + ((as_earlier - as_later) ** 2).sum(), pairs + as_earlier.sum()
+    return float(squares / (12 * pairs**2)) if pairs else np.nan

@@ -41,6 +41,10 @@ class FittedStep(Stored, ABC):
         """What it learnt, to follow the step's title in a report."""
         return ""
 
+    def for_ratios(self) -> tuple[FittedStep, ...]:
+        """What stands for this step once a panel's own level has been taken out of each sample."""
+        return (self,)
+
     def narrow(self, columns: Ints | None) -> Narrowed:
         """Cut the step down to `columns` of its output. By default it needs its whole input."""
         return ((self,) if columns is None else (self, Pick(columns))), None
@@ -49,6 +53,9 @@ class FittedStep(Stored, ABC):
 class Step(Method, ABC):
     # Whether a marker's value depends on the sample's other features.
     needs_whole_sample: ClassVar[bool] = False
+    # It needs them only for the sample's overall level, which a panel of ratios cancels itself.
+    removes_level: ClassVar[bool] = False
+    uses_batches: ClassVar[bool] = False
     # A step that reads `training.outcome` must say so: it is then refitted in every inner fold.
     uses_outcome: ClassVar[bool] = False
     takes: ClassVar[tuple[Storage, ...]] = (Storage.NUMBERS,)

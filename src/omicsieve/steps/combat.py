@@ -51,6 +51,7 @@ class Combat(Step):
     """
 
     name = "combat"
+    uses_batches = True
     title = "ComBat batch correction"
     source = "Johnson WE, Li C, Rabinovic A (2007). Biostatistics 8:118-127."
 

@@ -13,7 +13,7 @@ from omicsieve.errors import InputError, option
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.runtime.kernels import summing_kernel
 from omicsieve.stats.tmm import tmm_factor
-from omicsieve.steps.base import STEPS, FittedStep, Pick, Step, check_width, keep
+from omicsieve.steps.base import STEPS, FittedStep, Narrowed, Pick, Step, check_width, keep
 
 
 @STEPS.register
@@ -64,6 +64,10 @@ class LogCountsPerMillion(FittedStep, kind="log_cpm"):
     def features(self, inputs: Features) -> Features:
         return inputs if self.listed is None else inputs.take(self.listed)
 
+    def for_ratios(self) -> tuple[FittedStep, ...]:
+        logs = LogCounts(float(self.reference.sum()), self.prior)
+        return (logs,) if self.listed is None else (logs, Pick(self.listed))
+
     def _library_size(self, row: Array, usual: float) -> float:
         """Genes without a value are taken to have their usual share of the reads."""
         counts, reference = np.maximum(row, 0, out=row).astype(np.float64), self.reference
@@ -75,6 +79,21 @@ class LogCountsPerMillion(FittedStep, kind="log_cpm"):
         if not (size > 0 and part > 0):
             return np.nan
         return float(size * usual / part * (tmm_factor(counts, reference) if self.tmm else 1))
+
+
+@dataclass(frozen=True)
+class LogCounts(FittedStep, kind="log_counts"):
+    """log2 counts per million, of counts that are already scaled to a library of `size` reads."""
+
+    size: PositiveFloat
+    prior: PositiveFloat
+
+    def apply(self, values: Array, batches: Factor | None) -> Array:
+        log_cpm(np.maximum(values, 0, out=values), self.size, self.size, self.prior)
+        return values
+
+    def narrow(self, columns: Ints | None) -> Narrowed:
+        return (self,), columns
 
 
 def log_cpm(counts: Array, size: float, usual_size: float, prior: float) -> None:
@@ -92,7 +111,7 @@ class LogCpm(Step):
     name = "log_cpm"
     title = "log2 counts per million"
     source = "Law CW et al. (2014). Genome Biol 15:R29."
-    needs_whole_sample = True
+    needs_whole_sample = removes_level = True
     trims: ClassVar[bool] = False
 
     prior: PositiveFloat = 2

@@ -20,26 +20,39 @@ class MatchMoments(FittedStep, kind="match_moments"):
 
     means: Floats
     variances: Floats
+    spread: bool = True
 
     def apply(self, values: Array, batches: Factor | None) -> Array:
         check_width(values, self.means, self.variances)
         if values.shape[1]:
-            _match_moments(values, self.means, self.variances)
+            _match_moments(values, self.means, self.variances, self.spread)
         return values
+
+    def for_ratios(self) -> tuple[FittedStep, ...]:
+        return ()
 
 
 @STEPS.register
 class Normalise(Step):
     name = "normalise"
     title = "per-sample normalisation of mean and spread"
-    needs_whole_sample = True
+    needs_whole_sample = removes_level = True
 
     def fit(self, training: Training) -> MatchMoments:
         return MatchMoments(training.summary.mean, training.summary.variance)
 
 
+@STEPS.register
+class RemoveLevel(Normalise):
+    name = "remove_level"
+    title = "per-sample normalisation of the mean"
+
+    def fit(self, training: Training) -> MatchMoments:
+        return MatchMoments(training.summary.mean, training.summary.variance, spread=False)
+
+
 @summing_kernel
-def _match_moments(values: Array, means: Floats, variances: Floats) -> None:
+def _match_moments(values: Array, means: Floats, variances: Floats, spread: bool) -> None:
     origin = means[0]
     for i in range(len(values)):
         row = values[i]
@@ -56,7 +69,11 @@ def _match_moments(values: Array, means: Floats, variances: Floats) -> None:
         own, usual = own / count, usual / count
         own_variance = own_squares / count - own * own
         usual_variance = max(usual_squares / count - usual * usual, 0.0)
-        gain = np.sqrt(usual_variance / own_variance) if own_variance > 1e-12 * own * own else 1.0
+        gain = (
+            np.sqrt(usual_variance / own_variance)
+            if spread and own_variance > 1e-12 * own * own
+            else 1.0
+        )
         shift = origin + usual - gain * (origin + own)
         for j in range(len(row)):
             row[j] = gain * row[j] + shift

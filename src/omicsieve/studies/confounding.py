@@ -20,15 +20,6 @@ _INSEPARABLE = 0.9  # of the outcome's variance
 _NEARLY_ALL_FEATURES = 0.8
 
 
-def inseparable_from_batch(cohort: Cohort) -> bool:
-    if cohort.batches is None:
-        return False
-    targets, batches = cohort.outcome.targets, cohort.batches.codes
-    within = targets - pd.DataFrame(targets).groupby(batches).transform("mean").to_numpy()
-    spare = max(len(cohort) - len(np.unique(batches)), 1)
-    return bool((within**2).sum() / spare <= (1 - _INSEPARABLE) * targets.var(axis=0, ddof=1).sum())
-
-
 def batch_alone(cohort: Cohort, batches: Factor, splits: Sequence[Split]) -> list[Tested]:
     """Predict each test sample by the mean outcome of its batch in training."""
     tested = []

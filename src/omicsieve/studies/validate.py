@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Outcome, Predictions
 from omicsieve.errors import InputError, counted, listing, option
-from omicsieve.protocol.matching import apply, covariate_names, match
+from omicsieve.protocol.matching import covariate_names, match
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.resampling.performance import Performance, all_metrics, performance
 from omicsieve.resampling.splitters import bootstrap
@@ -25,6 +25,7 @@ from omicsieve.studies.summary import Summary
 
 Agreement = Literal["agrees", "worse", "better", "too few samples", "unknown"]
 
+ANOTHER_SCALE = "The data is on another scale than the model was trained on"
 _BOOTSTRAPS = 500
 
 
@@ -112,12 +113,17 @@ def validate(
 
 def applied(stored: ModelFile, cohort: Cohort, standardise: bool) -> tuple[Cohort, Predictions]:
     """The cohort with the model's names and classes, and the model's predictions for it."""
-    matched, declined = match(stored, cohort, standardise)
-    if count := int(declined.astype(bool).sum()):
-        counts = f"The figures include {counted(count, 'sample')} that predict would not call."
-        matched = matched.replace(notes=(*matched.notes, counts))
+    matched = match(stored, cohort, standardise)
+    notes = list(matched.cohort.notes)
+    if matched.problem is not None:
+        notes.append(
+            f"{ANOTHER_SCALE}: {matched.problem}. predict would refuse it. The figures are for "
+            f"the values as given; try {option('standardise')}, or recalibrate."
+        )
+    elif count := int(matched.declined.astype(bool).sum()):
+        notes.append(f"The figures include {counted(count, 'sample')} that predict would not call.")
     outcome = stored.model.link.match(cohort.outcome)
-    return matched.replace(outcome=outcome), apply(stored, matched, standardise)
+    return matched.cohort.replace(outcome=outcome, notes=tuple(notes)), matched.predict()
 
 
 def unseen(models: dict[str, ModelFile], cohort: Cohort) -> tuple[Cohort, list[str]]:

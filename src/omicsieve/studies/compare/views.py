@@ -12,6 +12,7 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features
 from omicsieve.data.training import Training
 from omicsieve.learners.base import Learner
+from omicsieve.protocol.pool import PanelValues
 from omicsieve.protocol.prepare import Preprocessor
 from omicsieve.protocol.recipe import Selection
 from omicsieve.runtime.arrays import Array, Floats, Ints
@@ -45,8 +46,16 @@ class View:
         counts = self.owners.searchsorted(features, "right") - starts
         ends = np.concatenate(([0], counts.cumsum()))
         columns = np.arange(ends[-1]) + np.repeat(starts - ends[:-1], counts)
-        selection = Selection.of(self.training, columns, [], _CLIP)
-        panel, held_out = selection.panel, selection.values_of(self.held_out)
+        selection = Selection.of(
+            self.training,
+            PanelValues(self.training.beside_covariates(columns), None),
+            0 * columns,
+            _CLIP,
+        )
+        panel, held_out = (
+            selection.panel,
+            selection.standardised(self.held_out.beside_covariates(columns)),
+        )
         widths = panel.n_covariates + ends[np.minimum(sizes, len(features))]
         widths, places = np.unique(widths, return_inverse=True)
         fitter = selection.learner_or_intercept(learner)

@@ -108,7 +108,11 @@ class Assessment:
         if cohort.batches is None:
             return {}
         splits = [result.tested.split for result in self.results]
-        checks[BATCH_ALONE] = self.measure(batch_alone(cohort, cohort.batches, splits))
+        checks[BATCH_ALONE] = performance(
+            cohort.replace(batches=None),
+            batch_alone(cohort, cohort.batches, splits),
+            self.job.protocol.resampling,
+        )
         across = LeaveBatchOut()
         try:
             splits = across.splits(cohort, np.random.default_rng(spawn(self.job.seed, "batches")))

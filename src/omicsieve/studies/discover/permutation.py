@@ -9,7 +9,7 @@ from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes.base import quantile_strata
-from omicsieve.resampling.performance import estimate
+from omicsieve.resampling.performance import compared_within, estimate
 from omicsieve.resampling.permutations import Exchanges
 from omicsieve.resampling.splitters import Nested
 from omicsieve.resampling.tested import Tested
@@ -84,11 +84,12 @@ def statistic(null: Null, number: int) -> float:
         cohort = cohort.replace(outcome=cohort.outcome.take(null.exchanges.draw(rng)))
     job = replace(null.job, cohort=cohort, seed=seed)
     results = [run_split(job, split) for split in Nested(repeats=1).splits(cohort, rng)]
-    value = estimate(cohort.outcome, [result.tested for result in results])
+    batches = compared_within(null.job.cohort)
+    value = estimate(cohort.outcome, [result.tested for result in results], batches)
     if null.covariate_basis is None:
         return value
     alone = [Tested(r.tested.split, r.alternatives[COVARIATES_ALONE]) for r in results]
-    return value - estimate(cohort.outcome, alone)
+    return value - estimate(cohort.outcome, alone, batches)
 
 
 def _has_residuals(block: Block) -> bool:

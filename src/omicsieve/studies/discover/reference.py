@@ -4,7 +4,7 @@ import numpy as np
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Predictions
-from omicsieve.protocol.recipe import whole_branch
+from omicsieve.protocol.pool import whole_branch
 from omicsieve.protocol.search import Search
 from omicsieve.stats.columns import centre_and_scale, column_chunks, gather, standardise
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.assays.base import Findings
+from omicsieve.data.batches import inseparable_from_batch
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features
 from omicsieve.ontology.enrichment import Enrichment, enrich
@@ -139,7 +140,7 @@ def _summary(
     permutation = permutation_test(job, search.preprocessor.covariate_values(), workers)
     size, units = len(model.markers), len(np.unique(cohort.units))
     signal, sentence = verdict.judge(cohort.outcome, performance, gain, permutation, size, units)
-    if cohort.batches is not None and confounding.inseparable_from_batch(cohort):
+    if cohort.batches is not None and inseparable_from_batch(cohort):
         signal, sentence = verdict.confounded(cohort.outcome, cohort.batches.name, performance)
     ties = confounding.tied_columns(cohort)
     by_name = {name: value for name, value in alternatives.items() if isinstance(name, str)}

@@ -1,0 +1,66 @@
+"""Whether a chain of steps gives a panel of ratios, of values as they are, or both."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from omicsieve.data.sampling import evenly
+from omicsieve.protocol.prepare import Preparation, Preprocessor
+from omicsieve.protocol.spec import Rule
+from omicsieve.stats.batches import within_batches
+from omicsieve.stats.columns import summarise
+from omicsieve.steps.base import Chain
+from omicsieve.steps.level import log_values
+
+# A panel that depends on the sample's level travels worse, so it must win by this margin.
+_LEVEL_HANDICAP = 1.0
+_LEVEL_P_VALUE = 0.01
+
+
+class Variant(NamedTuple):
+    preparation: Preparation
+    ratios: tuple[str, ...] = ()  # the blocks whose level cancels within the panel
+    handicap: float = 0.0
+
+    @property
+    def is_self_contained(self) -> bool:
+        chains = (chain for name, chain in self.preparation if name not in self.ratios)
+        return not any(step.needs_whole_sample for chain in chains for step in chain)
+
+
+def variants(preparation: Preparation, preprocessor: Preprocessor, rule: Rule) -> list[Variant]:
+    """Ratios where the assay has a level. If that level goes with the outcome, it may be the
+    signal itself, and the values as they are compete too."""
+    assays = preprocessor.assays
+    ratios = tuple(name for name, chain in preparation if assays[name].has_level and _allows(chain))
+    if not ratios or rule.keep_level or rule.max_size == 1:
+        return [Variant(preparation)]
+    found = [Variant(preparation, ratios)]
+    if rule.panel_only is False:
+        found.append(Variant(preparation))
+    if kept := [name for name in ratios if _level_follows_outcome(name, preprocessor)]:
+        unnormalised = tuple(
+            (name, tuple(step for step in chain if not (step.removes_level and name in kept)))
+            for name, chain in preparation
+        )
+        others = tuple(name for name in ratios if name not in kept)
+        found.append(Variant(unnormalised, others, _LEVEL_HANDICAP))
+    return found
+
+
+def _allows(chain: Chain) -> bool:
+    return not any(s.uses_batches or (s.needs_whole_sample and not s.removes_level) for s in chain)
+
+
+def _level_follows_outcome(name: str, preprocessor: Preprocessor) -> bool:
+    if preprocessor.assays[name].depends_on_depth:
+        return False
+    block = preprocessor.cohort.block(name)
+    rows = np.flatnonzero(block.measured)
+    cells = block.take(rows).numbers(evenly(len(block.features), 256))
+    logs, everyone = log_values(cells, preprocessor.scale_of(name)), np.arange(len(rows))
+    levels = np.nan_to_num(logs - summarise(logs, everyone).mean).mean(axis=1)[:, None]
+    if preprocessor.batches is not None:
+        levels = within_batches(levels, preprocessor.batches[rows])
+    test = preprocessor.cohort.outcome.take(rows).test(levels, everyone, None)
+    return bool(test.p_values()[0] < _LEVEL_P_VALUE)
