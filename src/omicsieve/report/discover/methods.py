@@ -1,6 +1,5 @@
 """A methods section, written from what ran."""
 
-import re
 from importlib.metadata import version
 from platform import python_version
 
@@ -13,6 +12,7 @@ from omicsieve.data.cohort import MethodsNote
 from omicsieve.errors import counted, joined
 from omicsieve.learners.base import Learner
 from omicsieve.protocol.model_file import needs
+from omicsieve.report.markdown import sections_markdown
 from omicsieve.selectors.base import Selector
 from omicsieve.selectors.univariate import as_run
 from omicsieve.steps.base import Step
@@ -129,13 +129,4 @@ def methods_markdown(discovery: Discovery) -> str:
         "Result": [summary.verdict, *summary.warnings],
         "References": references(discovery),
     }
-    sections = (
-        f"# {title}\n\n" + "\n\n".join(map(_plain, texts)) for title, texts in parts.items()
-    )
-    return "\n\n".join(sections) + "\n"
-
-
-def _plain(text: str) -> str:
-    """Users' names must not become links, emphasis or HTML."""
-    text = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;")
-    return re.sub(r"[\\`*$~]|(?<!\w)_|_(?!\w)|(?<=\])[(\[:]", r"\\\g<0>", text)
+    return sections_markdown(parts)
