@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from omicsieve.api.rank import rank as rank
     from omicsieve.api.read import demo_cohort as demo_cohort
     from omicsieve.api.read import read as read
+    from omicsieve.api.recalibrate import recalibrate as recalibrate
     from omicsieve.api.results import load_result as load_result
     from omicsieve.api.validate import validate as validate
     from omicsieve.data.cohort import Cohort as Cohort
@@ -64,6 +65,7 @@ _HOMES = {
     "predict": "api.model",
     "rank": "api.rank",
     "read": "api.read",
+    "recalibrate": "api.recalibrate",
     "validate": "api.validate",
 }
 

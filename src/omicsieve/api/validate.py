@@ -15,8 +15,8 @@ from omicsieve.document.page import Page
 from omicsieve.errors import InputError
 from omicsieve.options.commands import Validate
 from omicsieve.options.lists import as_list
-from omicsieve.report.validate import validation_page
-from omicsieve.studies import validate as study
+from omicsieve.report.validate import validation_methods, validation_page
+from omicsieve.studies.validate import study
 
 Given = SignatureModel | str | Path
 
@@ -33,6 +33,15 @@ class ValidateResult(Result, KeysOf[study.ValidationSummary]):
 
     def page(self) -> Page:
         return validation_page(self._validation)
+
+    @property
+    def methods(self) -> str:
+        """The text of methods.md."""
+        return validation_methods(self._validation)
+
+    def write(self, folder: Path, jobs: int | None = None) -> None:
+        super().write(folder, jobs)
+        (folder / "methods.md").write_text(self.methods, "utf-8")
 
 
 @with_options
@@ -66,7 +75,7 @@ def validate(
         raise InputError("Give at least one model to validate.")
     loaded = {name: load_model(one) for name, one in model.items()}
     if not isinstance(cohort, Cohort):
-        cohort = _read(next(iter(loaded.values())), cohort, dict(options))
+        cohort = read_with_outcome(next(iter(loaded.values())), cohort, dict(options))
     stored = {name: one.stored for name, one in loaded.items()}
     validation = study.validate(
         stored, cohort, options["standardise"], options["prevalence"], options["seed"]
@@ -74,7 +83,7 @@ def validate(
     return ValidateResult(validation, loaded.values())
 
 
-def _read(model: SignatureModel, data: Data, options: dict[str, Any]) -> Cohort:
+def read_with_outcome(model: SignatureModel, data: Data, options: dict[str, Any]) -> Cohort:
     if options["outcome"] is None:
         outcome, *event = model.stored.outcome
         options |= {"outcome": outcome, "event": options["event"] or next(iter(event), None)}

@@ -61,6 +61,10 @@ class Validate(Applying, Running, Prevalence, total=False):
     pass
 
 
+class Recalibrate(Reading, Running, total=False):
+    pass
+
+
 class Rank(Reading, Seeded, total=False):
     pass
 
@@ -312,6 +316,12 @@ _COMMANDS = (
             "model": replace(MODEL, help="A model.json. Further .json files are rivals."),
             "cohort": DATA,
         },
+    ),
+    Command(
+        "recalibrate",
+        "Adapt a locked model to a new lab, from a few of its samples.",
+        Recalibrate,
+        arguments={"model": MODEL, "cohort": DATA},
     ),
     Command(
         "compare",

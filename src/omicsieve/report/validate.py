@@ -1,10 +1,23 @@
 """The report of `validate`."""
 
-from omicsieve.document.page import Fact, Item, Page, Section, account_section, cohort_section
+from omicsieve.document.page import (
+    Bullets,
+    Fact,
+    Item,
+    Page,
+    Section,
+    account_section,
+    cohort_section,
+)
+from omicsieve.document.style import with_id
+from omicsieve.errors import counted, joined
+from omicsieve.report.by_batch import PREDICTION_INTERVAL, batch_items
 from omicsieve.report.figures.estimates import forest_figure
 from omicsieve.report.figures.predictions import prediction_figures
+from omicsieve.report.markdown import sections_markdown
 from omicsieve.report.metrics import estimate_fact, metrics_table
-from omicsieve.studies.validate import Validation
+from omicsieve.studies.validate.study import Validation
+from omicsieve.studies.validate.verdict import MARGIN
 
 
 def validation_page(validation: Validation) -> Page:
@@ -15,6 +28,9 @@ def validation_page(validation: Validation) -> Page:
     if summary.discovery is not None:
         facts.append(estimate_fact(f"{metric} at discovery", summary.discovery))
         shown["at discovery"] = summary.discovery
+    if summary.difference is not None:
+        facts.append(estimate_fact("Difference", summary.difference, "+"))
+    facts.append(Fact("Locked calls", "hold" if summary.calls_hold else "fail"))
     left_out = f"{summary.training_samples_left_out} left out as training samples"
     facts.append(Fact("Samples", f"{summary.samples:,}", left_out))
     reading = "With 95% intervals; the dotted line is chance."
@@ -44,10 +60,18 @@ def validation_page(validation: Validation) -> Page:
     sections = [
         Section("Agreement", [figure]),
         Section("Performance", items),
+        *[Section("Batches", batch_items(outcome, summary.by_batch, summary.new_batch))]
+        * (len(summary.by_batch) > 1),
+        Section("The model", [_model_line(validation), Bullets(validation.model.about)]),
         cohort_section(validation.cohort_table),
         account_section(summary.account),
+        Section("Methods", methods_paragraphs(validation)),
     ]
-    confirmed = summary.performance.low > outcome.chance and summary.agreement != "worse"
+    confirmed = (
+        summary.performance.low > outcome.chance
+        and summary.calls_hold
+        and summary.agreement in ("agrees", "better", "unknown")
+    )
     title = f"Validation of a model of {outcome.subject}"
     return Page(
         title,
@@ -57,3 +81,51 @@ def validation_page(validation: Validation) -> Page:
         summary.warnings,
         "good" if confirmed else "caution",
     )
+
+
+def _model_line(validation: Validation) -> str:
+    summary, markers = validation.summary, validation.model.model.markers
+    panel = joined(map(with_id, markers.labels, markers.ids))
+    return (
+        f"The model was {summary.best_model} (checksum {summary.model_checksum}), with "
+        f"{counted(len(markers), 'marker')}: {panel}."
+    )
+
+
+def methods_paragraphs(validation: Validation) -> list[str]:
+    summary, outcome = validation.summary, validation.outcome
+    applied = (
+        "Each marker was given its training mean and spread within this cohort, without the "
+        "outcome; the panel, weights and threshold were unchanged."
+        if summary.standardised
+        else "It was applied unchanged, one sample at a time, with the threshold fixed in training."
+    )
+    data = [
+        f"The validation cohort had {counted(summary.samples, 'sample')}, after "
+        f"{summary.training_samples_left_out} were left out as known to the model.",
+        outcome.describe(),
+    ]
+    judged = [f"The main measure was the {outcome.metric_title}, with a 95% interval."]
+    if summary.difference is not None:
+        judged.append(
+            "Its difference from the discovery estimate has Newcombe's interval, and agreement "
+            f"required that to rule out a fall of {MARGIN:g}. The locked calls were judged apart "
+            "from the ranking."
+        )
+    if len(summary.models) > 1:
+        judged.append(
+            f"It was the best of {len(summary.models)} models, and its estimate was lowered by a "
+            "bootstrap estimate of the advantage of being picked."
+        )
+    if len(summary.by_batch) > 1:
+        judged.append(f"Each of {len(summary.by_batch)} batches was also measured on its own.")
+    if summary.new_batch is not None:
+        judged.append(PREDICTION_INTERVAL)
+    software = f"The analysis used omicsieve {summary.omicsieve_version}."
+    return [f"{_model_line(validation)} {applied}", " ".join(data), " ".join(judged), software]
+
+
+def validation_methods(validation: Validation) -> str:
+    summary = validation.summary
+    result = [summary.verdict, *summary.warnings]
+    return sections_markdown({"Methods": methods_paragraphs(validation), "Result": result})

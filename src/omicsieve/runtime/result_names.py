@@ -21,10 +21,11 @@ _STUDIES = {
     ),
     "discover": (
         "model.json protocol.toml methods.md signature.csv predictions.csv enrichment.csv",
-        f"{_OF_PREDICTIONS} permutations panel_size comparison batches markers map_by_*",
+        f"{_OF_PREDICTIONS} permutations panel_size comparison batches *by_batch markers map_by_*",
     ),
     "plan": ("learning_curve.csv", "learning_curve validation_size"),
-    "validate": ("predictions.csv", f"{_OF_PREDICTIONS} agreement"),
+    "recalibrate": ("model.json methods.md shifts.csv", "shifts"),
+    "validate": ("predictions.csv methods.md", f"{_OF_PREDICTIONS} agreement by_batch"),
 }
 
 

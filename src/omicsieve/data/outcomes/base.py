@@ -133,6 +133,10 @@ class Outcome(ABC):
     def metrics(self, prevalence: float | None = None) -> list[Metric]:
         """Everything that is reported of predictions for these samples; the main metric first."""
 
+    def failure_of_calls(self, predictions: Predictions) -> str | None:
+        """How a locked model's calls or values fail here, whatever the order of its scores."""
+        return None
+
     def check_prevalence(self, prevalence: float | None) -> None:
         if prevalence is not None and self.kind != "binary":
             raise InputError(

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy.special import ndtr, ndtri, softmax
 
 from omicsieve.data.outcomes.base import Calibration, Outcome
 from omicsieve.data.outcomes.class_measures import class_curves, class_metrics
@@ -121,6 +121,20 @@ class Classes(Outcome):
 
     def curves(self, predictions: Predictions, samples: int) -> dict[str, pd.DataFrame]:
         return class_curves(self.codes, self.levels, self.scored_classes, predictions, samples)
+
+    def failure_of_calls(self, predictions: Predictions) -> str | None:
+        present = np.flatnonzero(self.counts)
+        right = np.bincount(self.codes, predictions.calls == self.codes)[present]
+        recalls, chance = right / self.counts[present], 1 / len(self.levels)
+        worst, least = recalls.argmin(), chance + 0.05
+        if len(self.levels) == len(present) == 2:
+            # The best threshold's balanced accuracy, if the scores were normal in each class.
+            auc = min(float(self.performance(predictions.values[None])[0]), 0.99)
+            least = max(least, ndtr(ndtri(auc) / np.sqrt(2)) - 0.1)
+        if recalls[worst] >= 0.8 * chance and recalls.mean() >= least:
+            return None
+        level = present[worst]
+        return f"{right[worst]:.0f} of {self.counts[level]} {self.levels[level]} are called right"
 
     @property
     def bands(self) -> pd.Categorical:

@@ -119,6 +119,12 @@ class Continuous(Outcome):
         columns = {"observed": self.values, "predicted": predictions.values[:, 0]}
         return {"predicted": pd.DataFrame(columns).head(samples)}
 
+    def failure_of_calls(self, predictions: Predictions) -> str | None:
+        bias = float(np.mean(predictions.values[:, 0] - self.values))
+        if abs(bias) <= (0.3 + 2 / np.sqrt(len(self))) * self.values.std():
+            return None
+        return f"predictions are {abs(bias):.3g} too {'high' if bias > 0 else 'low'} on average"
+
     @property
     def bands(self) -> pd.Categorical:
         return thirds(self.values)

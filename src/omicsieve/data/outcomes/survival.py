@@ -174,6 +174,12 @@ class Survival(Outcome):
             parts.append(pd.DataFrame({"group": RISK_GROUPS[code], **points}))
         return {"kaplan_meier": pd.concat(parts, ignore_index=True)}
 
+    def failure_of_calls(self, predictions: Predictions) -> str | None:
+        high = int(predictions.calls.sum())
+        if min(high, len(self) - high) >= 0.1 * len(self):
+            return None
+        return f"{high} of {len(self)} are called high risk, where training had half"
+
     @property
     def bands(self) -> pd.Categorical:
         names = ["early event", "late event", "censored"]

@@ -6,7 +6,9 @@ import pandas as pd
 from omicsieve.data.features import Features
 from omicsieve.document.page import Code, Item, Table
 from omicsieve.document.style import with_id
+from omicsieve.protocol.model import Model
 from omicsieve.protocol.model_file import ModelFile, needs
+from omicsieve.runtime.arrays import Array
 from omicsieve.studies.discover.signature import linear_form
 
 
@@ -39,6 +41,25 @@ def formula_items(stored: ModelFile) -> list[Item]:
         f"Each term is (value − mean) / SD, held within ±{model.members[0].clip:g}. The value is "
         "the variable after the steps that the next section lists."
     )
+    if any(branch.level for branch in model.branches):
+        table["Level mean"], table["Level weight"] = _level_columns(model).T
+        caption += (
+            " First each sample's level is taken out: it is the weighted mean of its detected "
+            "markers' log2 values, each less its level mean. Raw values are divided by 2 to that "
+            "power, and log values have it subtracted."
+        )
     if model.blend is not None:
         use += " This is the formula for a sample that has every block."
     return [Code("\n\n".join(lines)), use, Table(table, caption), closing]
+
+
+def _level_columns(model: Model) -> Array:
+    parts = []
+    for member in model.members:
+        cells = np.full((len(member.centre), 2), "", object)
+        for branch, places in zip(member.branches, member.places, strict=True):
+            if branch.level is not None:
+                pairs = zip(branch.level.centres, branch.level.weights, strict=True)
+                cells[member.n_covariates + places] = [(f"{c:.5g}", f"{w:.4g}") for c, w in pairs]
+        parts.append(cells)
+    return np.vstack(parts)

@@ -9,13 +9,17 @@ from omicsieve import __version__
 from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import MethodsNote
+from omicsieve.data.outcomes.metrics import PairMetric
 from omicsieve.errors import counted, joined
 from omicsieve.learners.base import Learner
 from omicsieve.protocol.model_file import needs
+from omicsieve.report.by_batch import PREDICTION_INTERVAL
 from omicsieve.report.markdown import sections_markdown
+from omicsieve.resampling.performance import compared_within
 from omicsieve.selectors.base import Selector
 from omicsieve.selectors.univariate import as_run
 from omicsieve.steps.base import Step
+from omicsieve.studies.discover.outer import ACROSS_BATCHES
 from omicsieve.studies.discover.study import Discovery
 
 _PERMUTATION = "Ojala M, Garriga GC (2010). J Mach Learn Res 11:1833-1863."
@@ -96,6 +100,15 @@ def methods_paragraphs(discovery: Discovery) -> list[str]:
         "samples and for the dependence between folds, and refer to the final model's performance "
         f"in the population. The stability of the panel is Nogueira's index{cite(_STABILITY)}."
     ]
+    if compared_within(cohort) is not None and isinstance(outcome.metrics()[0], PairMetric):
+        judged.append(f"The {outcome.metric_title} compares samples of the same batch only.")
+    if cohort.batches is not None and ACROSS_BATCHES in summary.alternatives:
+        judged.append(
+            f"Each of the {len(summary.by_batch)} batches ({cohort.batches.name}) was also "
+            "predicted by repeating the whole procedure without it."
+        )
+    if summary.new_batch is not None:
+        judged.append(PREDICTION_INTERVAL)
     if test.p_value is not None:
         moved = "the features' residuals given the covariates" if test.of_gain else "the outcome"
         within = "" if cohort.batches is None else f" within each batch ({cohort.batches.name})"

@@ -17,6 +17,8 @@ from omicsieve.document.page import (
     account_section,
     cohort_section,
 )
+from omicsieve.errors import counted
+from omicsieve.report.by_batch import batch_items, effects_figure
 from omicsieve.report.discover.formula import formula_items
 from omicsieve.report.discover.methods import methods_paragraphs, references
 from omicsieve.report.discover.tripod import tripod_table
@@ -38,7 +40,7 @@ def discovery_page(discovery: Discovery) -> Page:
         _panel(discovery),
         _performance(discovery),
         _comparisons(summary, outcome),
-        _batches(summary, outcome),
+        _batches(discovery),
         _samples(discovery),
         *_assay_sections(discovery),
         discovery.enrichment and enrichment_section(discovery.enrichment),
@@ -68,6 +70,9 @@ def _assay_sections(discovery: Discovery) -> list[Section]:
 def _facts(discovery: Discovery) -> list[Fact]:
     summary, cohort, test = discovery.summary, discovery.cohort, discovery.summary.permutation
     facts = [estimate_fact(f"{cohort.outcome.metric_title} in new samples", summary.performance)]
+    if (new := summary.new_batch) is not None:
+        detail = f"95% prediction interval {new.low:.2f} to {new.high:.2f}"
+        facts.append(Fact("At a new site", f"{new.estimate:.2f}", detail))
     if summary.gain is not None:
         facts.append(estimate_fact("Gain over the covariates", summary.gain, "+"))
     p_value = Fact("Permutation p", "none", test.reason or "")
@@ -83,9 +88,23 @@ def _facts(discovery: Discovery) -> list[Fact]:
     return [
         *facts,
         p_value,
-        Fact("Markers", str(len(summary.signature)), stability),
+        Fact(
+            "Markers",
+            str(len(summary.signature)),
+            ", ".join(filter(None, [_kinds(discovery.signature), stability])),
+        ),
         Fact("Samples", f"{len(cohort):,}", cohort.outcome.tally),
     ]
+
+
+def _kinds(signature: pd.DataFrame) -> str:
+    """How many genes the features stand for, and how many are references, where that is news."""
+    genes, references = (
+        _marker_labels(signature).nunique(),
+        (signature["role"] == "reference").sum(),
+    )
+    parts = [counted(genes, "gene")] * (genes < len(signature))
+    return ", ".join(parts + [f"with {counted(references, 'reference')}"] * bool(references))
 
 
 def _marker_labels(signature: pd.DataFrame) -> pd.Series:
@@ -101,7 +120,7 @@ def _panel(discovery: Discovery) -> Section:
             "Marker": _marker_labels(signature),
             "Feature": signature["feature"],
             "Block": signature["block"],
-            "Direction": signature["direction"],
+            "Direction": signature["direction"].mask(signature["role"] == "reference", "reference"),
             "Weight": signature["weight"].map(lambda w: "" if np.isnan(w) else f"{w:+.2g}"),
             "Selected": signature["frequency"].map("{:.0%}".format),
             "Substitutes": signature["substitutes"],
@@ -114,7 +133,8 @@ def _panel(discovery: Discovery) -> Section:
     }
     score = "that class's" if discovery.cohort.outcome.targets.shape[1] > 1 else "the model's"
     caption = (
-        f"Direction: of the marker on its own. Weight: the change in {score} score for one "
+        f"Direction: of the marker on its own; a reference only shows the sample's level. "
+        f"Weight: the change in {score} score for one "
         "standard deviation of the marker, given the others. "
         "Selected: the share of the resampled analyses that chose it too. Substitutes: features "
         f"that would serve about as well (correlation of {LEAST_SUBSTITUTE_CORRELATION} or more)."
@@ -207,8 +227,9 @@ def _comparisons(summary: DiscoverySummary, outcome: Outcome) -> Section | None:
     return Section("What each part adds", [*items, figure])
 
 
-def _batches(summary: DiscoverySummary, outcome: Outcome) -> Section | None:
-    if BATCH_ALONE not in summary.alternatives:
+def _batches(discovery: Discovery) -> Section | None:
+    summary, outcome = discovery.summary, discovery.cohort.outcome
+    if not summary.by_batch:
         return None
     shown = {"usual estimate": summary.performance}
     shown |= {
@@ -226,6 +247,10 @@ def _batches(summary: DiscoverySummary, outcome: Outcome) -> Section | None:
             "batches", "Batches", reading, shown, outcome.metric_title, outcome.chance
         )
     ]
+    items[:0] = batch_items(outcome, summary.by_batch, summary.new_batch)
+    if discovery.effects_by_batch.shape[1] > 1:
+        names = _marker_labels(discovery.signature).head(_MOST_MARKERS_DRAWN)
+        items.append(effects_figure(list(names), discovery.effects_by_batch))
     if ACROSS_BATCHES not in shown:
         items.append(
             "There is no estimate across batches: no batch can be held out with different "

@@ -26,7 +26,7 @@ from omicsieve.studies.discover.assessment import outer_splits
 from omicsieve.studies.discover.outer import Job, Panel, panel_of, panel_stability, search_split
 from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
-from omicsieve.studies.validate import applied, unseen
+from omicsieve.studies.validate.study import applied, unseen
 
 
 class Standing(BaseModel):

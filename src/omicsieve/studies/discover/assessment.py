@@ -7,7 +7,7 @@ import pandas as pd
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.design import require_design
-from omicsieve.data.outcomes import Calibration
+from omicsieve.data.outcomes import Calibration, Predictions
 from omicsieve.errors import InputError
 from omicsieve.protocol.search import Search
 from omicsieve.resampling.performance import Performance, difference, performance
@@ -15,6 +15,7 @@ from omicsieve.resampling.splitters import BiasCorrected, LeaveBatchOut, Split
 from omicsieve.resampling.tested import Tested, stacked
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers
+from omicsieve.studies.by_batch import BatchResult, by_batch
 from omicsieve.studies.confounding import batch_alone
 from omicsieve.studies.discover.bias_correction import bias_corrected
 from omicsieve.studies.discover.outer import (
@@ -102,26 +103,31 @@ class Assessment:
         own = [result.tested for result in self.results if name in result.alternatives]
         return difference(self.job.cohort, own, self.alternative(name)) if own else None
 
-    def batch_checks(self, workers: Workers) -> dict[str, Performance]:
+    def across_batches(self, workers: Workers) -> list[Tested]:
+        """Each batch, as predicted by a search that never saw it."""
+        cohort, rng = self.job.cohort, np.random.default_rng(spawn(self.job.seed, "batches"))
+        try:
+            splits = LeaveBatchOut().splits(cohort, rng)
+        except InputError:
+            return []
+        job = replace(self.job, explore=False, every_recipe=False, adjusted=False)
+        return [result.tested for result in workers.map(run_split, job, splits, "Across batches")]
+
+    def batch_checks(self, across: list[Tested]) -> dict[str, Performance]:
         """How well the batch alone predicts, and the estimate when whole batches are held out."""
-        cohort, checks = self.job.cohort, {}
+        cohort, splitter = self.job.cohort, self.job.protocol.resampling
         if cohort.batches is None:
             return {}
-        splits = [result.tested.split for result in self.results]
-        checks[BATCH_ALONE] = performance(
-            cohort.replace(batches=None),
-            batch_alone(cohort, cohort.batches, splits),
-            self.job.protocol.resampling,
-        )
-        across = LeaveBatchOut()
-        try:
-            splits = across.splits(cohort, np.random.default_rng(spawn(self.job.seed, "batches")))
-        except InputError:
-            splits = []
-        job = replace(self.job, explore=False, every_recipe=False, adjusted=False)
-        if results := workers.map(run_split, job, splits, "Across batches"):
-            checks[ACROSS_BATCHES] = performance(cohort, [r.tested for r in results], across)
+        alone = batch_alone(cohort, cohort.batches, [one.tested.split for one in self.results])
+        checks = {
+            BATCH_ALONE: performance(cohort.replace(batches=None), alone, splitter),
+            ACROSS_BATCHES: performance(cohort, across, LeaveBatchOut()) if across else None,
+        }
         return {name: value for name, value in checks.items() if value is not None}
+
+    def by_batch(self, across: list[Tested]) -> list[BatchResult]:
+        nothing = np.empty(0, np.int64), Predictions(np.empty((0, 1)), np.empty(0, np.int64))
+        return by_batch(self.job.cohort, *(stacked(across) if across else nothing))
 
 
 def prediction_table(cohort: Cohort, link: Calibration, tested: list[Tested]) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 """What the final search decided, in sentences."""
 
+from omicsieve.assays.base import assay_named
 from omicsieve.errors import counted
-from omicsieve.protocol.model import Model
+from omicsieve.protocol.model import Branch, Model
 from omicsieve.protocol.model_file import needs
 from omicsieve.protocol.search import Search
 from omicsieve.resampling.splitters import Split
@@ -13,6 +14,12 @@ _OUTDONE = (
     "stack with it"
 )
 _TOO_FEW = "too few samples of some outcome have it, so its presence would give the outcome away"
+_BATCHES = (
+    "Markers were ranked and weighted on differences within batches. Those whose effect came from "
+    "one batch alone were held back, and weights were shrunk where batch effects would reach the "
+    "score. A new sample needs no batch label."
+)
+_HELD_OUT = " The inner search held out whole batches."
 
 
 def decisions(search: Search, model: Model, splits: list[Split]) -> list[str]:
@@ -35,6 +42,13 @@ def decisions(search: Search, model: Model, splits: list[Split]) -> list[str]:
             f"{selector}, up to {counted(recipe.size, 'marker')}, and "
             f"{recipe.learner.describe()}."
         )
+    lines += [
+        _level_line(branch)
+        for branch in model.branches
+        if assay_named(branch.assay).has_level and not branch.whole_sample
+    ]
+    if search.preprocessor.batches is not None:
+        lines.append(_BATCHES + _HELD_OUT * search.holds_batches_out)
     if model.blend is not None:
         shares = zip(search.best.recipes, model.blend.weights, strict=True)
         lines.append(
@@ -53,3 +67,16 @@ def decisions(search: Search, model: Model, splits: list[Split]) -> list[str]:
             f"The outer loop has {folds} folds, not {wanted}, as the cohort is too small for more."
         )
     return [*lines, *needs(model)]
+
+
+def _level_line(branch: Branch) -> str:
+    if branch.level is None:
+        return (
+            f"The markers of {branch.block!r} keep their absolute level, so new samples must be "
+            "measured on the training scale."
+        )
+    return (
+        f"The markers of {branch.block!r} are ratios to their own weighted mean level in each "
+        "sample, so the model needs no other feature, and loading and units cancel. Steps on "
+        "whole samples served only to select them."
+    )

@@ -12,6 +12,7 @@ from omicsieve.learners.linear import Linear
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.search import Search
 from omicsieve.runtime.arrays import Floats, Ints
+from omicsieve.stats.batches import within_batches
 from omicsieve.stats.columns import gather, orthonormal_basis, project, summarise, top_columns
 from omicsieve.stats.components import principal_axes
 from omicsieve.steps.base import Prepared
@@ -34,12 +35,18 @@ class LinearForm(NamedTuple):
     weights: list[Floats]  # for each member, targets by columns
 
 
+def _gain(model: Model, member: int) -> float:
+    """What blending and calibration multiply a member's score by."""
+    blend = model.blend
+    return float(model.link.slope * (blend.weights[member] / blend.spreads[member] if blend else 1))
+
+
 def linear_form(model: Model) -> LinearForm | None:
     constants, weights, blend = model.link.formula()[1], [], model.blend
     for number, member in enumerate(model.members):
         if not isinstance(member.predictor, Linear):
             return None
-        gain = model.link.slope * (blend.weights[number] / blend.spreads[number] if blend else 1)
+        gain = _gain(model, number)
         constants = constants + gain * (
             member.predictor.intercepts - (blend.centres[number] if blend else 0)
         )
@@ -52,6 +59,8 @@ def signature_table(
 ) -> pd.DataFrame:
     """`times` counts the outer splits that selected each marker, by block and id."""
     markers, centred = model.markers, np.nan_to_num(marker_scores(model, search.cohort))
+    if (batches := search.preprocessor.batches) is not None:
+        centred = within_batches(centred, batches)
     keys = list(zip(markers.detail("block"), markers.ids, strict=True))
     substitutes = _substitutes(model, search)
     return pd.DataFrame(
@@ -63,20 +72,23 @@ def signature_table(
             "weight": _marker_weights(model, search.cohort.outcome.closest_targets(centred)),
             "frequency": [times[key] / splits for key in keys],
             "substitutes": [substitutes[key] for key in keys],
+            "role": [
+                "reference" if place >= len(m.order) - m.n_references else "marker"
+                for m in model.members
+                for place in range(len(m.order))
+            ],
         }
     )
 
 
 def _marker_weights(model: Model, targets: Ints) -> Floats:
     """With several classes, a marker's weight is for the class that its direction names."""
-    form = linear_form(model)
-    if form is None:
+    parts = [member.marker_weights for member in model.members]
+    if not model.is_linear:
         return np.full(len(model.markers), np.nan)
-    parts = [
-        part[:, member.n_covariates :]
-        for part, member in zip(form.weights, model.members, strict=True)
-    ]
-    table = np.hstack(parts)
+    table = np.hstack(
+        [_gain(model, number) * part for number, part in enumerate(parts) if part is not None]
+    )
     return np.asarray(table[targets, np.arange(table.shape[1])])
 
 
@@ -120,3 +132,23 @@ def sample_map(search: Search) -> pd.DataFrame:
     for number, share in enumerate(shares):
         table[f"PC{number + 1} ({share:.0%} of variance)"] = scores[:, number]
     return table.set_axis(part.rows)
+
+
+def effects_by_batch(cohort: Cohort, scores: Floats) -> pd.DataFrame:
+    """Markers by batches: the correlation of each marker with the outcome, where there is one."""
+    if cohort.batches is None or scores.size == 0:
+        return pd.DataFrame()
+    codes, scores = cohort.batches.codes, np.nan_to_num(scores)
+    scores = within_batches(scores, codes)
+    targets = within_batches(cohort.outcome.targets, codes)[
+        :, cohort.outcome.closest_targets(scores)
+    ]
+    effects = {}
+    for code in np.unique(codes):
+        x, y = scores[codes == code], targets[codes == code]
+        lengths = np.linalg.norm(x, axis=0) * np.linalg.norm(y, axis=0)
+        if len(x) > 3 and (lengths > 1e-9).any():
+            effects[cohort.batches.levels[code]] = (x * y).sum(axis=0) / np.where(
+                lengths > 1e-9, lengths, np.nan
+            )
+    return pd.DataFrame(effects)

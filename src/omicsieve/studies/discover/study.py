@@ -26,6 +26,7 @@ from omicsieve.runtime.progress import note
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers, one_thread
 from omicsieve.studies import confounding
+from omicsieve.studies.by_batch import BatchResult, batches_sentence, new_batch
 from omicsieve.studies.cohort_table import cohort_table
 from omicsieve.studies.discover import signature, verdict
 from omicsieve.studies.discover.assay_findings import (
@@ -53,6 +54,8 @@ class DiscoverySummary(Summary):
     metrics: dict[str, Performance]
     by_size: dict[int, Performance]
     alternatives: dict[str, Performance]
+    by_batch: list[BatchResult]  # each as predicted by a search that never saw it
+    new_batch: Performance | None  # with a prediction interval
     block_shares: dict[str, float]  # of the markers in the outer splits
     tied_columns: dict[str, float]
     recipes: list[dict[str, Any]]
@@ -73,6 +76,7 @@ class Discovery:
     curves: dict[str, pd.DataFrame]
     cohort_table: pd.DataFrame
     marker_scores: Floats
+    effects_by_batch: pd.DataFrame
     sample_map: pd.DataFrame
     findings: dict[str, Findings]  # by block, what its assay adds to the report
     enrichment: Enrichment | None
@@ -107,6 +111,7 @@ def discover(
         rows, predictions = stacked(out_of_fold(assessment.tested))
         times = Counter(marker for panel in panels for marker in set(panel))
         tried = (method for c in search.choices for r in c.recipes for method in r.methods)
+        scores = signature.marker_scores(model, cohort)
         doubt = None if summary.signal == "found" else summary.verdict
         return Discovery(
             summary=summary,
@@ -118,7 +123,8 @@ def discover(
             predictions=prediction_table(cohort, model.link, assessment.tested),
             curves=cohort.outcome.take(rows).curves(predictions, len(np.unique(rows))),
             cohort_table=cohort_table(cohort),
-            marker_scores=signature.marker_scores(model, cohort),
+            marker_scores=scores,
+            effects_by_batch=signature.effects_by_batch(cohort, scores),
             sample_map=signature.sample_map(search),
             findings=findings,
             enrichment=None if ontology is None else enrich(measured, summary.signature, ontology),
@@ -136,7 +142,10 @@ def _summary(
 ) -> DiscoverySummary:
     cohort, protocol = job.cohort, job.protocol
     performance, gain = assessment.performance(), assessment.gain_over(COVARIATES_ALONE)
-    alternatives, batch_checks = assessment.alternatives(), assessment.batch_checks(workers)
+    across = assessment.across_batches(workers)
+    alternatives, batch_checks = assessment.alternatives(), assessment.batch_checks(across)
+    batches = assessment.by_batch(across)
+    next_batch = new_batch(cohort.outcome, batches)
     permutation = permutation_test(job, search.preprocessor.covariate_values(), workers)
     size, units = len(model.markers), len(np.unique(cohort.units))
     signal, sentence = verdict.judge(cohort.outcome, performance, gain, permutation, size, units)
@@ -145,7 +154,7 @@ def _summary(
     ties = confounding.tied_columns(cohort)
     by_name = {name: value for name, value in alternatives.items() if isinstance(name, str)}
     return DiscoverySummary(
-        verdict=sentence,
+        verdict=sentence + batches_sentence(cohort.outcome, batches, next_batch),
         seed=job.seed,
         account=account(cohort),
         signal=signal,
@@ -162,6 +171,8 @@ def _summary(
         metrics=all_metrics(cohort, assessment.tested, protocol.resampling, protocol.prevalence),
         by_size={size: value for size, value in alternatives.items() if isinstance(size, int)},
         alternatives=by_name | batch_checks,
+        by_batch=batches,
+        new_batch=next_batch,
         block_shares=_block_shares(cohort, panels),
         tied_columns=ties,
         recipes=[member.recipe for member in model.members],

@@ -83,10 +83,9 @@ def cautions(
         )
     alone, across = batch_checks.get(BATCH_ALONE), batch_checks.get(ACROSS_BATCHES)
     if alone is not None and alone.low > outcome.chance and signal != "confounded":
-        held_out = "could not be estimated" if across is None else f"is {across}"
         lines.append(
             f"The batch alone predicts {outcome.subject}, with {outcome.metric_title} {alone}. "
-            f"With whole batches held out, the markers' {outcome.metric_title} {held_out}."
+            "Judge the markers by how they do in batches that were held out."
         )
     elif across is not None and across.estimate < performance.low:
         lines.append(f"With whole batches held out, the {outcome.metric_title} falls to {across}.")

@@ -1,7 +1,6 @@
-"""A locked model on an independent cohort."""
+"""Applies locked models to a cohort that they have not seen, and measures them."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -19,11 +18,11 @@ from omicsieve.runtime.arrays import Ints
 from omicsieve.runtime.progress import note
 from omicsieve.runtime.seeds import spawn
 from omicsieve.stats.intervals import Z, delong
+from omicsieve.studies.by_batch import BatchResult, batches_sentence, by_batch, new_batch
 from omicsieve.studies.cohort_table import cohort_table
 from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
-
-Agreement = Literal["agrees", "worse", "better", "too few samples", "unknown"]
+from omicsieve.studies.validate import verdict
 
 ANOTHER_SCALE = "The data is on another scale than the model was trained on"
 _BOOTSTRAPS = 500
@@ -38,7 +37,14 @@ class DeLong(BaseModel):
 class ValidationSummary(Summary):
     kind: str = "validate"
     performance: Performance  # of the best model, corrected for the choice if there were several
-    agreement: Agreement
+    agreement: verdict.Agreement
+    calls_hold: bool
+    difference: Performance | None  # from the discovery estimate
+    by_batch: list[BatchResult]
+    new_batch: Performance | None
+    signature: list[str]
+    model_checksum: str
+    standardised: bool
     discovery: Performance | None
     metrics: dict[str, Performance]
     delong: DeLong | None
@@ -58,6 +64,7 @@ class Validation:
     predictions: pd.DataFrame
     curves: dict[str, pd.DataFrame]
     cohort_table: pd.DataFrame
+    model: ModelFile
 
 
 def validate(
@@ -68,6 +75,7 @@ def validate(
     seed: int,
 ) -> Validation:
     given = len(cohort)
+    checksums = {name: stored.checksum for name, stored in models.items()}
     models = {name: stored.facing(cohort.outcome) for name, stored in models.items()}
     cohort, warnings = unseen(models, cohort)
     cohorts, predictions = {}, {}
@@ -88,13 +96,28 @@ def validate(
         )
     for line in warnings:
         note(line)
-    agreement = _agreement(measured, stored.performance, cohort.outcome.chance)
+    outcome, then = cohort.outcome, stored.performance
+    failure = outcome.failure_of_calls(predicted)
+    agreement = verdict.agreement(measured, then, outcome.chance, failure is None)
+    choice = f" for {best}, corrected for being the best of {len(models)}" * (len(models) > 1)
+    batches = by_batch(cohort, np.arange(len(cohort)), predicted)
+    next_batch = new_batch(outcome, batches)
+    sentence = verdict.sentence(cohort, measured, then, agreement, failure, choice)
+    if any(line.startswith(ANOTHER_SCALE) for line in warnings):
+        sentence = f"{ANOTHER_SCALE}. {sentence}"
     summary = ValidationSummary(
-        verdict=_verdict(cohort, measured, stored.performance, agreement, list(models), best),
+        verdict=sentence + batches_sentence(outcome, batches, next_batch),
         seed=seed,
         account=account(cohort),
         performance=measured,
         agreement=agreement,
+        calls_hold=failure is None,
+        difference=verdict.difference(measured, then),
+        by_batch=batches,
+        new_batch=next_batch,
+        signature=stored.signature,
+        model_checksum=checksums[best],
+        standardised=standardise,
         discovery=stored.performance,
         metrics=all_metrics(cohort, on_all_rows(predicted), None, prevalence),
         delong=_delong(cohort, predicted),
@@ -108,7 +131,7 @@ def validate(
     )
     table = cohort.labelled(stored.model.link.table(predicted), np.arange(len(cohort)))
     curves = cohort.outcome.curves(predicted, len(cohort))
-    return Validation(summary, cohort.outcome, table, curves, cohort_table(cohort))
+    return Validation(summary, cohort.outcome, table, curves, cohort_table(cohort), stored)
 
 
 def applied(stored: ModelFile, cohort: Cohort, standardise: bool) -> tuple[Cohort, Predictions]:
@@ -194,40 +217,3 @@ def _delong(cohort: Cohort, predictions: Predictions) -> DeLong | None:
     (auc,), ((variance,),) = delong(outcome.y == 1, predictions.values.T)
     margin = Z * np.sqrt(variance)
     return DeLong(variance=variance, low=max(auc - margin, 0), high=min(auc + margin, 1))
-
-
-def _agreement(now: Performance, then: Performance | None, chance: float) -> Agreement:
-    """Newcombe's interval for a difference, from the near ends of the two intervals."""
-    if then is None:
-        return "unknown"
-    if then.estimate - now.estimate > np.hypot(now.high - now.estimate, then.estimate - then.low):
-        return "worse"
-    if now.estimate - then.estimate > np.hypot(now.estimate - now.low, then.high - then.estimate):
-        return "better"
-    if now.low > chance or then.estimate <= chance:
-        return "agrees"
-    return "too few samples" if now.high >= then.estimate else "worse"
-
-
-def _verdict(
-    cohort: Cohort,
-    now: Performance,
-    then: Performance | None,
-    agreement: Agreement,
-    names: list[str],
-    best: str,
-) -> str:
-    outcome, works = cohort.outcome, now.low > cohort.outcome.chance
-    figures = f"{outcome.metric_title} {now} in {counted(len(cohort), 'new sample')}"
-    if len(names) > 1:
-        figures += f" for {best}, corrected for being the best of {len(names)}"
-    opening = "The model predicts better than chance" if works else "The model is not confirmed"
-    if then is None:
-        return f"{opening}: {figures}. It has no discovery estimate to compare with."
-    if agreement == "too few samples":
-        return (
-            f"This cohort is too small to confirm or refute the model: {figures}. The interval "
-            f"holds both chance and the discovery estimate of {then.estimate:.2f}."
-        )
-    relation = {"agrees": "agrees with", "worse": "is worse than", "better": "is better than"}
-    return f"{opening}: {figures}. That {relation[agreement]} the discovery estimate of {then}."

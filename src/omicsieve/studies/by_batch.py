@@ -1,0 +1,100 @@
+"""Performance in each study or batch, and what to expect in the next one."""
+
+import numpy as np
+from pydantic import BaseModel
+from scipy.special import expit, logit, stdtrit
+
+from omicsieve.data.cohort import Cohort
+from omicsieve.data.outcomes import Outcome, Predictions
+from omicsieve.resampling.influence import measure
+from omicsieve.resampling.performance import Performance, performance
+from omicsieve.resampling.tested import on_all_rows
+from omicsieve.runtime.arrays import Floats, Ints
+
+LEAST_FOR_NEW_BATCH = 3
+_CALL_METRICS = ("sensitivity", "specificity", "accuracy")
+
+
+class BatchResult(BaseModel):
+    """None where a figure is undefined, as the AUC is in a batch of one class."""
+
+    batch: str
+    samples: int
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+    sensitivity: float | None = None
+    specificity: float | None = None
+    accuracy: float | None = None
+
+
+def by_batch(cohort: Cohort, rows: Ints, predictions: Predictions) -> list[BatchResult]:
+    """Every batch, from the predictions for `rows`. None of them came from a model that learnt
+    from its own batch."""
+    if cohort.batches is None:
+        return []
+    results, codes = [], cohort.batches.codes
+    for code, size in zip(*np.unique(codes, return_counts=True), strict=True):
+        own = np.flatnonzero(codes[rows] == code)
+        figures = _figures(cohort.take(rows[own]), predictions.take(own)) if len(own) else {}
+        results.append(BatchResult(batch=cohort.batches.levels[code], samples=size, **figures))
+    return results
+
+
+def _figures(cohort: Cohort, predictions: Predictions) -> dict[str, float]:
+    tested = on_all_rows(predictions)
+    of_calls = (metric for metric in cohort.outcome.metrics() if metric.name in _CALL_METRICS)
+    figures = {metric.name: measure(metric, tested, None).estimate for metric in of_calls}
+    if len(cohort) > 2 and (main := performance(cohort, tested, None)) is not None:
+        figures |= main.model_dump(exclude={"metric"})
+    return {name: value for name, value in figures.items() if np.isfinite(value)}
+
+
+def new_batch(outcome: Outcome, results: list[BatchResult]) -> Performance | None:
+    """The mean over batches, with Student's 95% prediction interval for one more like them.
+
+    Their scatter holds both true differences and sampling error. It is never taken to be less
+    than their own intervals imply, since a few batches may agree by luck.
+    """
+    known = [(one.estimate, one.low, one.high) for one in results if one.estimate is not None]
+    if len(known) < LEAST_FOR_NEW_BATCH:
+        return None
+    figures, metric = np.array(known), outcome.metrics()[0]
+    is_share = np.isfinite(metric.bounds[0])
+
+    def stretched(values: Floats) -> Floats:
+        return np.asarray(logit(0.02 + 0.96 * values) if is_share else -np.log(1.02 - values))
+
+    estimates, lows, highs = stretched(figures).T
+    count, sampling = len(estimates), np.sqrt(np.mean((highs - lows) ** 2)) / 2
+    margin = max(stdtrit(count - 1, 0.975) * estimates.std(ddof=1), sampling) * np.sqrt(
+        1 + 1 / count
+    )
+    ends = estimates.mean() + np.array([-margin, margin])
+    ends = (expit(ends) - 0.02) / 0.96 if is_share else 1.02 - np.exp(-ends)
+    low, high = np.clip(ends, *metric.bounds)
+    mean = float(np.clip(figures[:, 0].mean(), low, high))
+    return Performance(metric=metric.name, estimate=mean, low=low, high=high)
+
+
+def batches_sentence(outcome: Outcome, results: list[BatchResult], new: Performance | None) -> str:
+    """For a verdict, with a space in front. Empty without batches."""
+    scored = sorted((one.estimate, one.batch) for one in results if one.estimate is not None)
+    title, text = outcome.metric_title, ""
+    if new is not None:
+        text = (
+            f" In a new batch or site, expect {title} {new.estimate:.2f} (95% prediction interval "
+            f"{new.low:.2f} to {new.high:.2f}); the lowest of {len(scored)} was "
+            f"{scored[0][0]:.2f}, in {scored[0][1]}."
+        )
+    elif scored and len(results) > 1:
+        each = " and ".join(f"{estimate:.2f} in {batch}" for estimate, batch in scored)
+        text = f" In batches that the model had not seen, the {title} is {each}."
+    others = [one for one in results if one.estimate is None and one.accuracy is not None]
+    if others and len(results) > 1:
+        wrong = round(sum(one.samples * (1 - (one.accuracy or 0)) for one in others))
+        text += (
+            f" In the {len(others)} of {len(results)} unseen batches that have no {title}, {wrong} "
+            f"of {sum(one.samples for one in others)} calls are wrong."
+        )
+    return text

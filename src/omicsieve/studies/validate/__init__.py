@@ -1,0 +1,1 @@
+"""A locked model on an independent cohort."""
