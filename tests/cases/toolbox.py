@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from omicsieve.data.cohort import Cohort
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cohort.feature_lists import narrowed
 from tests.cases import Case
 from tests.support import KINDS, simulate
@@ -19,7 +20,7 @@ def counts(kind, seed, effect):
 
 def listed_counts(kind, seed, effect):
     cohort, listed = counts(kind, seed, effect), ["g0", "g1", "g2", "g3", "g8", "g9", "g55"]
-    return cohort.replace(blocks=tuple(narrowed(cohort.blocks, listed, None, [])))
+    return cohort.replace(blocks=tuple(narrowed(cohort.blocks, ReadOptions(keep=listed), [])))
 
 
 def abundances(kind, seed, effect):

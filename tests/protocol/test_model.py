@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import omicsieve as sv
+from omicsieve.protocol.search import Search
 from tests import support
 from tests.support import simulate
 
@@ -22,7 +23,8 @@ def normalise(request):
 
 @pytest.fixture(scope="module")
 def path(normalise, tmp_path_factory):
-    protocol = support.protocol(steps=[{"method": "assay", "normalise": normalise}])
+    steps, search = [{"method": "assay", "normalise": normalise}], {"keep_level": normalise}
+    protocol = support.protocol(steps=steps, search=search)
     path = tmp_path_factory.mktemp("model") / "model.json"
     sv.discover(sv.Cohort(RAW[:48], Y[:48]), protocol, jobs=1).model.save(path)
     return path
@@ -56,11 +58,14 @@ def test_only_a_normalising_recipe_needs_more_than_the_panel(path, normalise):
         pd.testing.assert_frame_equal(model.predict(RAW[model.signature]), model.predict(RAW))
 
 
-def test_panel_only_admits_no_normalisation():
-    shifted = TABLE + np.random.default_rng(0).normal(0, 3, (60, 1))
-    for panel_only in (False, True):
-        fitted = sv.SignatureClassifier(panel_only=panel_only).fit(shifted, Y)
-        assert fitted.model_.stored.model.branches[0].whole_sample != panel_only
+def test_whole_sample_recipes_compete_only_if_they_are_admitted():
+    def admitted(panel_only):
+        chosen = sv.load_protocol("standard").adjusted(panel_only=panel_only)
+        choices = Search(sv.Cohort(TABLE, Y), chosen, 0).choices
+        return {bool(choice.recipes[0].ratios) for choice in choices}
+
+    assert admitted(None) == admitted(True) == {True}
+    assert admitted(False) == {True, False}
 
 
 def test_the_file_holds_no_samples_values_or_names(path):

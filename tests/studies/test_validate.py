@@ -4,6 +4,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import omicsieve as sv
+from omicsieve.resampling.performance import Performance
+from omicsieve.studies.validate.verdict import agreement, difference
 from tests import support
 from tests.support import simulate, write_study
 
@@ -69,12 +71,13 @@ def test_another_platform_is_matched_by_symbol():
 
 
 @pytest.mark.parametrize("raw_first", [True, False])
-def test_another_scale_is_refused_until_standardised(raw_first):
+def test_another_scale_is_reported_and_refused_until_standardised(raw_first):
     first, second = (2**TABLE, TABLE) if raw_first else (TABLE, 2**TABLE)
     model, cohort = trained(first), sv.Cohort(second[NEW], Y[NEW])
-    for use in (lambda: sv.validate(model, cohort), lambda: model.predict(second[80:81])):
+    assert sv.validate(model, cohort).verdict.startswith("The data is on another scale")
+    for rows in (second[NEW], second[80:81]):
         with pytest.raises(sv.InputError, match=r"another scale.*`standardise`"):
-            use()
+            model.predict(rows)
     right = sv.validate(model, sv.Cohort(first[NEW], Y[NEW])).performance.estimate
     rescaled = sv.validate(model, cohort, standardise=True).performance.estimate
     assert rescaled == pytest.approx(right, abs=0.02)
@@ -128,3 +131,44 @@ def test_the_figures_are_for_the_positive_class_that_was_asked_for(model, cli, t
         ppv = 0.1 * found / (0.1 * found + 0.9 * (1 - spared))
         assert metrics["ppv_at_prevalence"].estimate == pytest.approx(ppv)
         assert metrics["auc"].estimate > 0.8
+
+
+def test_calls_that_fail_never_agree_however_well_the_scores_rank(model, tmp_path):
+    shifted = TABLE[NEW] + 3 * np.pad([1, -1, 1, -1], (0, TABLE.shape[1] - 4)) * 0.6
+    result = sv.validate(model, sv.Cohort(shifted, Y[NEW]))
+    assert result.metrics["specificity"].estimate < 0.25
+    assert (result.calls_hold, result.agreement in ("calls fail", "worse")) == (False, True)
+    assert "calls fail" in result.verdict
+    assert "agrees" not in result.verdict
+    result.save(tmp_path / "out")
+    methods = (tmp_path / "out/methods.md").read_text("utf-8")
+    assert all(name in methods for name in (*model.signature, model.stored.checksum))
+
+
+def test_a_wide_interval_is_no_agreement():
+    def figure(*ends):
+        return Performance(
+            metric="auc", **dict(zip(("estimate", "low", "high"), ends, strict=True))
+        )
+
+    then, now = figure(0.91, 0.82, 0.99), figure(0.81, 0.68, 0.90)
+    assert agreement(now, then, 0.5, calls_hold=True) == "inconclusive"
+    change = difference(now, then)
+    assert (change.low, change.high) == pytest.approx((-0.1 - 0.1526, -0.1 + 0.1273), abs=1e-4)
+    assert agreement(figure(0.92, 0.88, 0.95), then, 0.5, calls_hold=True) == "agrees"
+
+
+@pytest.mark.parametrize("keep_level", [False, True])
+def test_standardising_raw_counts_corrects_for_depth(keep_level):
+    rng = np.random.default_rng(0)
+    protocol = support.protocol(sizes=[3], search={"keep_level": keep_level})
+    model = sv.discover(sv.Cohort(TABLE[OLD], Y[OLD]), protocol, jobs=1).model
+    depths = np.exp(rng.normal(0, 1.5, (320, 1)))
+    counts = sv.Cohort(
+        pd.DataFrame(rng.poisson(2 ** TABLE[NEW] * depths), Y[NEW].index, TABLE.columns),
+        Y[NEW],
+        assay="counts",
+    )
+    right = sv.validate(model, sv.Cohort(TABLE[NEW], Y[NEW])).performance.estimate
+    found = sv.validate(model, counts, standardise=True)
+    assert (found.performance.estimate, found.calls_hold) == (pytest.approx(right, abs=0.02), True)

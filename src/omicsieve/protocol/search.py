@@ -108,7 +108,7 @@ class Search:
     def _pool(
         self, preparation: Preparation, ratios: tuple[str, ...], learn_from: Ints | None = None
     ) -> FeaturePool:
-        """A small one is kept. Of large ones only the last is, since one copy must fit in memory."""
+        """Small ones are kept. Of large ones only the last is, to spare memory."""
         if learn_from is None and (preparation, ratios) in self._pools:
             return self._pools[preparation, ratios]
         self._pools = {

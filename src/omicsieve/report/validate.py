@@ -85,7 +85,7 @@ def validation_page(validation: Validation) -> Page:
 
 def _model_line(validation: Validation) -> str:
     summary, markers = validation.summary, validation.model.model.markers
-    panel = joined(map(with_id, markers.labels, markers.ids))
+    panel = joined(map(with_id, markers.labels, markers.ids, strict=True))
     return (
         f"The model was {summary.best_model} (checksum {summary.model_checksum}), with "
         f"{counted(len(markers), 'marker')}: {panel}."
