@@ -20,7 +20,7 @@ def counts(kind, seed, effect):
 
 def listed_counts(kind, seed, effect):
     cohort, listed = counts(kind, seed, effect), ["g0", "g1", "g2", "g3", "g8", "g9", "g55"]
-    return cohort.replace(blocks=tuple(narrowed(cohort.blocks, ReadOptions(keep=listed), [])))
+    return cohort.replace(blocks=tuple(narrowed(cohort.blocks, ReadOptions(keep=listed), [], [])))
 
 
 def abundances(kind, seed, effect):
