@@ -35,6 +35,8 @@ type PathOrTable = str | PathLike[str] | pd.DataFrame
 type PathOrOntology = str | Path | LoadedOntology
 type Names = str | Sequence[str]
 
+TAXON_RANKS = ("kingdom", "phylum", "class", "order", "family", "genus", "species", "strain")
+
 _READING, _RUNNING, _GO = "Reading the data", "Running", "Gene Ontology"
 _column = partial(Column, metavar="COL", section=_READING)
 _file = partial(File, metavar="FILE", section=_READING)
@@ -130,6 +132,45 @@ class Reading(TypedDict, total=False):
             "default the format or the values show it.",
             "NAME",
             in_python="A dict gives one for each block.",
+            section=_READING,
+        ),
+    ]
+    taxon_rank: Annotated[
+        str | None,
+        Choice(
+            "Rank of taxa",
+            "The rank to analyse. A table with all ranks gives its species by default.",
+            "RANK",
+            choices={rank: rank.capitalize() for rank in TAXON_RANKS},
+            section=_READING,
+        ),
+    ]
+    layer: Annotated[
+        str | None,
+        Option(
+            "AnnData layer",
+            "The matrix to read: X, raw or a layer's name. By default it is X or, for single "
+            "cells, the one that holds counts.",
+            "NAME",
+            section=_READING,
+        ),
+    ]
+    cell_sample: Annotated[
+        str | None,
+        Option(
+            "Single cells' sample",
+            "The column of obs by which single cells are summed. By default it is those named for "
+            "the sample and the donor; 'none' keeps each row.",
+            "COL",
+            section=_READING,
+        ),
+    ]
+    cell_type: Annotated[
+        str | None,
+        Option(
+            "Single cells' type",
+            "A column of obs. Each gene is then a feature in each cell type.",
+            "COL",
             section=_READING,
         ),
     ]

@@ -39,13 +39,16 @@ def _after_comments(rows: list[list[str]]) -> int:
     count = next((i for i, row in enumerate(rows) if not row[0].startswith("#")), len(rows))
     if count == len(rows):
         return 0
+    width = max(j + 1 for j, cell in enumerate(rows[count]) if cell or not j)
     wide = [
         i
         for i, row in enumerate(rows[:count])
-        if all(row[1 : len(rows[count])])
-        and len(row) >= max(len(rows[count]), 2)
+        if all(row[1:width])
+        and len(row) >= max(width, 2)
         and (not row[0].startswith("# ") or names.is_id(row[0]))
     ]
+    if wide and rows[count - 1][0].startswith("#q2:"):  # QIIME 2's directives follow its header
+        return wide[0]
     return wide[0] if wide and not _names_columns(rows, count) else count
 
 

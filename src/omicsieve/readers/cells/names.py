@@ -15,12 +15,13 @@ from omicsieve.runtime.arrays import Bools, Objects
 _NUMBERED = r"(id|ids|identifier|name|no|nr|num|number|code|barcode)?"
 _SYMBOLS = (
     r"(gene|hgnc|hugo|mgi|prgene)?symbols?|(external)?genenames?|(pg)?genes|gene|featurename"
-    r"|(metabolite|compound|analyte|protein)(names?)?|biochemical"
+    r"|(metabolite|compound|analyte|protein)(names?)?|biochemical|taxon|taxonomy|consensuslineage"
 )
 _FEATURE_IDS = (
     rf"{_SYMBOLS}|(gene|feature|probe|probeset|protein|peptide|transcript|metabolite|compound|snp"
     r"|cpg|marker|mirna|otu|asv|analyte|variable)s?(id|ids|name|group)?|idref|targetid|ilmnid"
     r"|ensembl(gene)?(id)?|entrez(gene)?(id)?|compositeelementref|uniprot(id)?|refseq(id)?"
+    r"|cladename"
 )
 
 
@@ -63,6 +64,7 @@ ANNOTATION = _whole(
     r"|effective|exon)?length|width|chr|chrom|chromosome|seqnames|start|end|stop|strand|pos"
     r"|position|mapinfo|cytoband|locus(id)?|(gene)?(bio)?type|gc(content)?|(row|average)?mz|mass"
     r"|rt|(row)?retentiontime(min)?|rowid|gweight|pubchem(id|cid)?|kegg(id)?|hmdb(id)?"
+    r"|(ncbi|clade)taxid"
 )
 TOTAL = _whole(r"(grand)?totals?|sum|mean|average")
 

@@ -1,5 +1,6 @@
 """Joins tables and a sample sheet into a Cohort."""
 
+from omicsieve.readers.cohort.taxa import with_taxa
 import copy
 from collections.abc import Sequence
 from dataclasses import replace
@@ -54,6 +55,7 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
         for annotation in annotations:
             named = annotation.apply([table.block for table in tables], notes)
             tables = [replace(t, block=block) for t, block in zip(tables, named, strict=True)]
+    tables = with_taxa(tables, options, notes)
     if len(sheets) > 1:
         with errors_about("samples"):
             tables = _with_own_sheets(tables, sheets, options, notes)

@@ -1,5 +1,6 @@
 """Files about features: their symbols, and lists of those to keep, to drop or to plan for."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -147,7 +148,7 @@ def _key(name: str) -> str:
 def _keys(features: Features) -> Iterable[list[str]]:
     """Each feature's id and symbols, in lower case."""
     for feature, symbol in zip(features.ids, features.detail("symbol"), strict=True):
-        parts = (text.replace("///", ";").split(";") for text in (feature, symbol or ""))
+        parts = (re.split(r"///|[;|]", text) for text in (feature, symbol or ""))
         keys = [feature, symbol or "", *(part.strip() for several in parts for part in several)]
         yield [_key(key) for key in keys if key]
 

@@ -40,6 +40,8 @@ def read_frame(given: Any, what: str) -> tuple[str, pd.DataFrame, tuple[str, ...
             )
             frame = frame.set_axis(grid.header, axis=1)
             frame = frame.loc[:, (grid.header != "") | (frame != "").any().to_numpy()]
+            if len(frame) and frame.shape[1]:  # QIIME 2's directives, such as #q2:types
+                frame = frame[~frame.iloc[:, 0].str.startswith("#q2:")].reset_index(drop=True)
             return what, frame, tuple(grid.all_notes)
     try:
         frame = pd.DataFrame(given)
