@@ -16,7 +16,9 @@ from omicsieve.stats.genetics import MISSING
 Column = Sequence[Any] | Array
 
 _PLINK_CODES = {"23": "X", "24": "Y", "25": "XY", "26": "MT", "M": "MT"}
-_NOT_AUTOSOMES = ("X", "Y", "Z", "W", "MT")
+_NOT_AUTOSOMES = ("X", "Y", "Z", "W", "M", "MT")
+# Of people, sheep, cattle, horses and dogs, with the highest numbers that point to each.
+_AUTOSOMES = {22: range(23, 27), 26: (27, 28), 29: range(30, 34), 31: (34, 35), 38: range(39, 43)}
 _UNKNOWN_ALLELES = ("0", ".", "")
 
 
@@ -60,11 +62,19 @@ def loci(features: Features) -> tuple[Ints, Ints, list[str]]:
 
 
 def autosomal(features: Features) -> Bools:
-    """PLINK numbers the human sex chromosomes from 23, but cattle have 29 autosomes."""
+    """PLINK numbers X, Y, XY and MT after the autosomes, whose count the highest number shows.
+    Where it fits two species, the one with fewer is taken: an autosome is then merely not tested.
+    """
     numbers, _, names = loci(features)
-    human = not any(name.isdigit() and int(name) > 26 for name in names)
-    usual = [_PLINK_CODES.get(name, name) if human else name for name in map(str.upper, names)]
-    return np.array([name not in _NOT_AUTOSOMES for name in usual], np.bool_)[numbers]
+    numbered = {int(name) for name in names if name.isdigit()}
+    last = highest = max(numbered, default=0)
+    if not any(name.upper() in ("X", "Z") for name in names):
+        last = next((count for count, ends in _AUTOSOMES.items() if highest in ends), highest)
+        if highest in (20, 21) and numbered >= set(range(1, 21)):
+            last = 19  # the mouse
+    kept = [int(n) <= last if n.isdigit() else n.upper() not in _NOT_AUTOSOMES for n in names]
+    pseudo = [name == "25" and last == 22 for name in names]  # XY, which both sexes have twice
+    return (np.array(kept, np.bool_) | pseudo)[numbers]
 
 
 def as_calls(values: Array) -> Array:

@@ -36,6 +36,16 @@ class ReadOptions(SimpleNamespace):
         """Whether samples are in rows, if the user said."""
         return None if self.layout is None else bool(self.layout == "samples-in-rows")
 
+    @property
+    def missing_codes(self) -> list[str]:
+        """Those that the user declares, in lower case."""
+        texts = (str(code).strip().casefold() for code in self.missing or ())
+        return [text for text in texts if not is_none(text)]
+
+    @property
+    def finds_missing_codes(self) -> bool:
+        return len(self.missing_codes) == len(self.missing or ())
+
     def covariate_names(self, columns: Iterable[str] = ()) -> list[str]:
         if isinstance(self.covariates, str):
             return split_names(self.covariates, columns)

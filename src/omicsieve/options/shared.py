@@ -18,6 +18,7 @@ from omicsieve.options.kinds import (
     Limit,
     Number,
     Option,
+    Several,
 )
 
 if TYPE_CHECKING:
@@ -132,6 +133,16 @@ class Reading(TypedDict, total=False):
             "default the format or the values show it.",
             "NAME",
             in_python="A dict gives one for each block.",
+            section=_READING,
+        ),
+    ]
+    missing: Annotated[
+        str | float | Iterable[str | float] | None,
+        Several(
+            "Codes for missing",
+            "Values that stand for a missing one, in the data and the sheet. A code such as -999 "
+            "far outside the other values is found by itself; 'none' turns that off.",
+            "VALUE",
             section=_READING,
         ),
     ]

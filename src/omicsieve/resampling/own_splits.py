@@ -9,6 +9,7 @@ from pydantic import model_validator
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import InputError, listing, option, suggestion
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cohort.sheet import match_rows, read_sheet
 from omicsieve.readers.table.sample_columns import as_numeric, merge_spellings
 from omicsieve.resampling.splitters import SPLITTERS, Split, Splitter, fold_splits
@@ -72,7 +73,8 @@ class OwnSplits(Splitter):
 
 def _read(path: str, cohort: Cohort) -> pd.DataFrame:
     sheet = read_sheet(path)
-    rows, ids = match_rows(sheet, [cohort.sample_ids], False, [])
+    every_column = ReadOptions(covariates=list(sheet.frame))  # repeated rows must agree in each
+    sheet, rows, ids = match_rows(sheet, [cohort.sample_ids], False, every_column, [])
     table = sheet.frame.drop(columns=ids or []).apply(as_numeric).reset_index(drop=True)
     return table.reindex(rows).set_axis(cohort.sample_ids)
 

@@ -63,5 +63,12 @@ class LogShare(Step):
                 )
             if present.any():
                 smallest.append(cells[present].min() / cells[present].sum())
-        common = np.flatnonzero(found >= max(self.prevalence * training.n_samples, 2))
+        prevalent = found >= max(self.prevalence * training.n_samples, 2)
+        common = np.flatnonzero(prevalent & ~training.features.unlisted)
+        if prevalent.any() and not len(common):
+            raise InputError(
+                "No listed taxon is found in enough samples. List more taxa, or lower the "
+                "prevalence of 'log_share' in a protocol file.",
+                about="keep",
+            )
         return LogShares(float(f"{0.3 * np.median(smallest or [1]):.2g}"), Pick(common))

@@ -12,7 +12,7 @@ import pytest
 from scipy import sparse
 
 import omicsieve as sv
-from omicsieve.readers.formats import annotated_data
+from omicsieve.readers.formats import hdf5
 from tests.readers.files import FRAME, assert_holds, block, frame, labels, refused, said
 from tests.support import needs_reader
 
@@ -119,7 +119,7 @@ def test_only_true_layers_are_said_to_be_unread(tmp_path):
 @pytest.mark.parametrize(("version", "remedy"), [((3, 14), "h5py: pip"), ((3, 15), "Python 3.14")])
 def test_h5ad_without_its_library_says_what_it_needs(write, monkeypatch, version, remedy):
     monkeypatch.setitem(sys.modules, "anndata", None)
-    monkeypatch.setattr(annotated_data, "sys", SimpleNamespace(version_info=version))
+    monkeypatch.setattr(hdf5, "sys", SimpleNamespace(version_info=version))
     with refused(rf"x.h5ad needs anndata.*{remedy}.*omicsieve\[anndata\]"):
         sv.read(write(b"\x89HDF\r\n\x1a\n", "x.h5ad"))
 

@@ -105,7 +105,7 @@ def test_vcf_calls_of_every_kind(tmp_path):
         ("1 10 rs1 G A . . . GT 0/1 0/1 0/1", HEADER.replace("\tb", "\ta"), "distinct sample"),
         ("1 10 rs1 G A . . .", HEADER.partition("\tFORMAT")[0] + "\n", "no samples"),
         ("1 10 rs1 G A . . . GT 0/1 0/1", HEADER, "damaged or cut short"),
-        ("1 10 rs1 G A . . . DS 0.1 1.2 2", HEADER, "no genotype calls"),
+        ("1 10 rs1 G A . . . DP 10 12 20", HEADER, "no genotype calls"),
         ("1 10 rs1 G A . . . GT 0/1/1 0/1 0/1", HEADER, "polyploids"),
     ],
 )

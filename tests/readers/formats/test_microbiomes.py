@@ -71,7 +71,8 @@ def test_biom(write, form):
     name = "table.qza" if form == "qza" else "table.biom"
     cohort = sv.read(write(content, name), outcome="class")
     assert_holds(cohort, COUNTS)
-    assert labels(cohort) == list("xyxy") and block(cohort).assay == "microbiome"
+    assert labels(cohort) == list("xyxy")
+    assert block(cohort).assay == "microbiome"
     assert list(block(cohort).features.labels) == NAMES
     with refused("not a whole BIOM table|is damaged"):
         sv.read(write(content[: len(content) // 2], name))
@@ -98,7 +99,8 @@ def test_qiime_exports(write, taxonomy, id_column):
     options |= {"samples": write(f"{id_column}\tclass\tage\n{rows}", "metadata.tsv")}
     cohort = sv.read(data, outcome="class", **options)
     assert_holds(cohort, COUNTS)
-    assert list(block(cohort).features.labels) == NAMES and "q2" not in said(cohort)
+    assert list(block(cohort).features.labels) == NAMES
+    assert "q2" not in said(cohort)
     genera = sv.read(data, taxon_rank="genus", **options)
     assert frame(genera).to_numpy().T.tolist() == [[3, 5, 1, 11], COUNTS["o3"]]
     assert list(block(genera).features.labels) == ["Blautia", NAMES[2]]
@@ -109,7 +111,8 @@ def test_one_rank_of_a_merged_metaphlan_table(write):
     table.insert(0, "NCBI_tax_id", [-1, 2, *["2|1239"] * 6])
     path = write("#mpa_vJan21_CHOCOPhlAnSGB_202103\n" + table.to_csv(sep="\t"), "merged.txt")
     assert_holds(cohort := sv.read(path), SPECIES)
-    assert "3 of the rank species" in said(cohort) and block(cohort).assay == "microbiome"
+    assert "3 of the rank species" in said(cohort)
+    assert block(cohort).assay == "microbiome"
     assert list(block(sv.read(path, taxon_rank="genus")).features.labels) == ["Blautia", "Dorea"]
     with refused("no taxa of the rank family"):
         sv.read(path, taxon_rank="family")
@@ -159,9 +162,12 @@ def test_a_model_finds_its_rank_and_its_totals_come_from_all_taxa():
     taxonomy = {name: f"k__Bacteria;g__G{j // 2};s__x{j}" for j, name in enumerate(table)}
     table["class"] = ["case", "control"] * 20
     reading = {"outcome": "class", "annotation": taxonomy, "taxon_rank": "genus"}
-    model = sv.discover(table, "quick", keep=["G0"], jobs=1, **reading).model
+    model = sv.discover(table, "quick", positive="case", keep=["G0"], jobs=1, **reading).model
     assert model.signature == ["k__Bacteria;g__G0"]
     calls = model.predict(table, annotation=taxonomy)
+    halved = table.assign(**{name: 2 * table[name] for name in list(taxonomy)[2:]})
+    assert (model.predict(halved, annotation=taxonomy)["score"] < calls["score"] + 1e-9).all()
+    assert model.predict(halved, annotation=taxonomy)["score"].mean() < calls["score"].mean()
     assert (calls["prediction"].to_numpy() == table["class"]).mean() > 0.9
 
 

@@ -37,8 +37,15 @@ def test_counts_are_summed_for_each_donor(tmp_path, monkeypatch, storage):
     for given in (cells(storage), tmp_path / "cells.h5ad"):
         cohort = sv.read(given, outcome="class")
         expected = COUNTS.groupby(OBS["donor_id"].to_numpy()).sum()
-        pd.testing.assert_frame_equal(frame(cohort), expected, check_dtype=False, check_index_type=False, check_column_type=False)
-        assert labels(cohort) == ["case", "control"] * 3 and block(cohort).assay == "counts"
+        pd.testing.assert_frame_equal(
+            frame(cohort),
+            expected,
+            check_dtype=False,
+            check_index_type=False,
+            check_column_type=False,
+        )
+        assert labels(cohort) == ["case", "control"] * 3
+        assert block(cohort).assay == "counts"
 
 
 def test_raw_and_a_named_layer(tmp_path):
@@ -63,7 +70,8 @@ def test_cell_types_have_their_own_library_sizes():
 
 def test_a_donor_with_two_outcomes_gives_two_samples_of_one_group():
     cohort = sv.read(cells(), outcome="stimulus", positive="on")
-    assert len(cohort) == 12 and len(set(cohort.units)) == 6
+    assert len(cohort) == 12
+    assert len(set(cohort.units)) == 6
     assert list(cohort.sample_ids[[0, 6]]) == ["a_on", "a_off"]
 
 

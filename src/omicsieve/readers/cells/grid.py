@@ -87,6 +87,15 @@ class Grid:
         )
         return text_cells.take(~are_missing(text_cells.texts))
 
+    def without_texts(self, codes: Sequence[str]) -> Grid:
+        """With the cells emptied that hold one of these words, which are in lower case."""
+        if not codes:
+            return self
+        cells = self.text_cells
+        coded = where_text(cells.texts, lambda text: text.casefold() in codes)
+        coded &= np.isnan(self.values[cells.rows, cells.columns])
+        return replace(self, text_cells=cells.take(~coded))
+
     def transposed(self, row_names: Objects) -> Grid:
         text_cells = TextCells(self.text_cells.columns, self.text_cells.rows, self.text_cells.texts)
         axes: dict[str, Any] = {"header": row_names, "index": self.header, "text_cells": text_cells}

@@ -1,6 +1,5 @@
 """Joins tables and a sample sheet into a Cohort."""
 
-from omicsieve.readers.cohort.taxa import with_taxa
 import copy
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,6 +21,7 @@ from omicsieve.readers.cohort.roles import assign_roles
 from omicsieve.readers.cohort.selection import check_unpaired
 from omicsieve.readers.cohort.sheet import Sheet, match_rows, read_sheet
 from omicsieve.readers.cohort.studies import join_studies
+from omicsieve.readers.cohort.taxa import with_taxa
 from omicsieve.readers.table import ids
 from omicsieve.readers.table.id_columns import KnownIds
 from omicsieve.readers.table.parsed import ParsedTable
@@ -208,7 +208,8 @@ def _join_sheet(
         for table, own in zip(tables, rows, strict=True)
         for alias in table.aliases
     ]
-    places, id_column = match_rows(sheet, [sample_ids, *aliases], tables[0].numbered, notes)
+    spellings = [sample_ids, *aliases]
+    sheet, places, id_column = match_rows(sheet, spellings, tables[0].numbered, options, notes)
     if len(unknown := sample_ids[places < 0]):
         fate = "kept" if options.known_features and not options.roles else "left out"
         notes.append(
@@ -218,7 +219,7 @@ def _join_sheet(
         if fate != "kept" and id_column is not None:
             ids = pd.Index(sheet.written[id_column], dtype=object)
             listed = (ids != "") & ~ids.duplicated()
-            paired = np.isin(np.arange(len(ids)), places)
+            paired = ids.isin(ids[places[places >= 0]])
             check_unpaired(sheet.frame.set_axis(ids)[listed], paired[listed], unknown, options)
     joined = _reindexed(sheet.frame, places)
     if id_column is not None and not any(names.spelt(role, [id_column]) for role in options.roles):

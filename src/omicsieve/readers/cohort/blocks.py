@@ -20,6 +20,7 @@ from omicsieve.readers import limits
 from omicsieve.readers.cells.frames import frame_to_grid
 from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.cells.source import Source
+from omicsieve.readers.cohort.missing_codes import without_codes
 from omicsieve.readers.formats import read_file
 from omicsieve.readers.formats.annotated_data import from_anndata
 from omicsieve.readers.table import ids
@@ -108,14 +109,14 @@ def read_tables(
                 else frame_to_grid(data, title)
             )
         if isinstance(table, Grid):
-            table = parse_grid(table, own, known_ids)
+            table = parse_grid(table.without_texts(options.missing_codes), own, known_ids)
         _check(table, title)
         block = replace(table.block, name=name, assay=assays.get(name) or table.block.assay)
         notes.append(
             f"{data.title if isinstance(data, Source) else title} was read as {table.format}."
         )
         notes += [note if len(sources) == 1 else f"{name}: {note}" for note in table.notes]
-        tables.append(replace(table, block=block))
+        tables.append(replace(table, block=without_codes(block, options, notes)))
         if not table.numbered:
             known_ids = replace(known_ids, samples=[*known_ids.samples, table.sample_ids])
         if len(sources) > 1:  # another study's table has other samples, but these features

@@ -10,10 +10,12 @@ _LETTERS = {"d": 0, "k": 0, "sk": 0, "p": 1, "c": 2, "o": 3, "f": 4, "g": 5, "s"
 _PREFIX = r"(?:(sk|[dkpcofgst])|D_([0-7]))__"
 _PART = re.compile(rf"{_PREFIX}(.*)", re.DOTALL)
 # R turns the separators into full stops.
-_SEPARATOR = re.compile(rf"\s*[;|]\s*|\.+(?=(?:[dkpcofgst]|D_\d)?__)")
+_SEPARATOR = re.compile(r"\s*[;|]\s*|\.+(?=(?:[dkpcofgst]|D_\d)?__)")
 _START = re.compile(rf"{_PREFIX}|(Root;\s*)?(Bacteria|Archaea|Eukaryota|Fungi)(\(\d+\))?;")
 _CONFIDENCE = re.compile(r"\(\d+\)$")  # mothur's
-_NO_NAME = re.compile(r"(?i)_*$|(other|na|unclassified|unknown|unidentified)$|uncultured|.*metagenome$")
+_NO_NAME = re.compile(
+    r"(?i)_*$|(other|na|unclassified|unknown|unidentified)$|uncultured|.*metagenome$"
+)
 
 
 class Taxon(NamedTuple):

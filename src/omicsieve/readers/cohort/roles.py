@@ -13,7 +13,10 @@ from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cells.grid import where_text
 from omicsieve.readers.cells.numbers import are_numbers_with_units, is_plain_number
+from omicsieve.readers.cohort.follow_up import with_one_time
+from omicsieve.readers.cohort.missing_codes import columns_without_codes
 from omicsieve.readers.cohort.selection import meets, outcome_labels, usable_samples
+from omicsieve.readers.table import barcodes
 from omicsieve.readers.table.sample_columns import as_numeric, merge_spellings
 from omicsieve.runtime.arrays import Bools, Ints, Objects
 
@@ -38,6 +41,7 @@ def assign_roles(
 ) -> SampleRoles:
     """`sheet` is indexed by sample id. `features` are offered in place of a misspelt column.
     `studies` are the samples' tables, if several were joined."""
+    sheet = _with_barcode_columns(sheet, notes)
     if studies is not None:
         sheet, study = _with_study(sheet, studies)
 
@@ -59,6 +63,10 @@ def assign_roles(
                 f"{name!r} is the outcome, so it can have no other role. Remove one.", about=role
             )
 
+    sheet = columns_without_codes(
+        sheet, [*outcome, *covariates, *filter(None, (group, batch))], options, notes
+    )
+    sheet = with_one_time(sheet, options, notes)
     kept = np.ones(len(sheet), np.bool_)
     for name, values in options.conditions(sheet):
         kept &= meets(sheet[column(name, "where")], values)
@@ -96,6 +104,23 @@ def assign_roles(
         batches,
         samples[covariates] if covariates else None,
     )
+
+
+def _with_barcode_columns(sheet: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """With the patient and the tissue, where the ids tell them and they matter."""
+    ids = sheet.index.to_numpy(object)
+    if barcodes.depth(ids) is None:
+        return sheet
+    patients, tissues = barcodes.shortened(ids, barcodes.PATIENT), barcodes.tissues(ids)
+    if len(set(patients)) < len(ids) and not any(names.is_named(c, names.PATIENT) for c in sheet):
+        sheet = sheet.assign(patient=patients)
+    if {"tumour", "normal"} <= set(tissues) and not names.spelt("barcode_tissue", sheet):
+        sheet = sheet.assign(barcode_tissue=pd.Series(tissues, sheet.index, object))
+        notes.append(
+            f"The barcodes show normal tissue in {(tissues == 'normal').sum():,} of the samples. "
+            f"{option('where', 'barcode_tissue=tumour')} keeps the tumours."
+        )
+    return sheet
 
 
 def _with_study(sheet: pd.DataFrame, studies: Objects) -> tuple[pd.DataFrame, str]:

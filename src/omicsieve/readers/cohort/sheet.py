@@ -1,6 +1,6 @@
 """The sample sheet, and how its rows are joined to the samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.errors import InputError, listing, option
+from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cells.grid import all_columns, read_grid, where_text
 from omicsieve.readers.cells.numbers import is_plain_number
 from omicsieve.readers.cells.source import Source
+from omicsieve.readers.cohort.repeated_rows import merge_repeats
 from omicsieve.readers.formats import read_special_sheet
-from omicsieve.readers.table import ids
+from omicsieve.readers.table import barcodes, ids
 from omicsieve.readers.table.sample_columns import column_texts, distinct_columns, mark_missing
 from omicsieve.runtime.arrays import Ints, Objects
 
@@ -119,9 +121,10 @@ def _class_names(labels: list[str], classes: list[str], name: str) -> list[str]:
 
 
 def match_rows(
-    sheet: Sheet, spellings: list[Objects], numbered: bool, notes: list[str]
-) -> tuple[Ints, str | None]:
-    """Each sample's row of the sheet, or -1, and the column that holds the ids.
+    sheet: Sheet, spellings: list[Objects], numbered: bool, options: ReadOptions, notes: list[str]
+) -> tuple[Sheet, Ints, str | None]:
+    """The sheet with its repeated rows merged, each sample's row of it or -1, and the column that
+    holds the ids.
 
     `spellings` are the samples' ids, followed by any other names that they go by.
     """
@@ -140,7 +143,7 @@ def match_rows(
         notes.append(
             f"{sheet.name} was matched to the samples by position, since there are no ids."
         )
-        return np.arange(count), None
+        return sheet, np.arange(count), None
     column, own = choices[shared.index(max(shared))]
     written = sheet.written[column]
     if not max(shared)[0]:
@@ -151,20 +154,40 @@ def match_rows(
         )
     if column in own and column not in written and not names.is_id(column):
         raise InputError(f"{sheet.name} starts with the sample {column!r}. Add a header row.")
-    repeat = sheet.frame.assign(**{column: written}).astype(str).duplicated().to_numpy()
-    rows = np.flatnonzero((written != "") & ~repeat)
-    index = pd.Index(written[rows], dtype=object)
-    distinct = rows[~index.duplicated()]
-    places = ids.pair(own, written[distinct], "the data", sheet.name)
-    clashing = index[index.duplicated()].intersection(written[distinct[places[places >= 0]]])
-    if len(clashing):
-        raise InputError(
-            f"{sheet.name} has rows that differ for {listing(clashing)} in {column!r}. "
-            "Keep one row for each sample."
+    keys, written = _paired_barcodes(own, written)
+    distinct = np.flatnonzero((written != "") & ~pd.Index(written, dtype=object).duplicated())
+    places = ids.pair(keys, written[distinct], "the data", sheet.name)
+    in_use = pd.Index(written, dtype=object).isin(written[distinct[places[places >= 0]]])
+    if in_use.sum() > in_use[distinct].sum():
+        frame = merge_repeats(
+            sheet.frame, np.where(in_use, written, ""), column, sheet.name, options, notes
         )
-    notes += ids.spelling_notes(own, written[distinct], places)
+        sheet = replace(sheet, frame=frame)
+    if keys is own:
+        notes += ids.spelling_notes(own, written[distinct], places)
+    elif (places >= 0).any():
+        first = int((places >= 0).argmax())
+        notes.append(
+            f"Barcodes were paired by the part that both files have: {own[first]!r} with "
+            f"{sheet.written[column][distinct[places[first]]]!r}."
+        )
     if len(unused := np.delete(written[distinct], places[places >= 0])):
         notes.append(
             f"In the sample sheet but not in the data ({len(unused):,}): {listing(unused)}."
         )
-    return np.where(places < 0, -1, distinct[places]), column
+    return sheet, np.where(places < 0, -1, distinct[places]), column
+
+
+def _paired_barcodes(own: Objects, written: Objects) -> tuple[Objects, Objects]:
+    """Both cut to the shorter kind, if more then pair. A patient's row serves all their samples."""
+    ours, theirs = barcodes.depth(own), barcodes.depth(written)
+    if ours is None or theirs is None:
+        return own, written
+    shortest = min(ours, theirs)
+    depths = range(shortest, min(shortest, barcodes.SAMPLE) - 1, -1)
+    ways = [
+        (own, written),
+        *([barcodes.shortened(side, to) for side in (own, written)] for to in depths),
+    ]
+    keys, others = max(ways, key=lambda way: pd.Index(way[0], dtype=object).isin(way[1]).sum())
+    return keys, others

@@ -19,6 +19,7 @@ from omicsieve.readers import limits
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cohort.common_scale import on_one_scale
+from omicsieve.readers.table import ids
 from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.runtime.arrays import Array, Objects
 
@@ -44,9 +45,7 @@ def join_studies(
             alike = shared > max(widths) / 2
             if alike and not own_sheets:
                 _refuse_reused_ids(tables[i], tables[j], options, named)
-            apart = (own_sheets and alike) or set(tables[i].sample_ids).isdisjoint(
-                tables[j].sample_ids
-            )
+            apart = (own_sheets and alike) or _are_apart(tables[i].sample_ids, tables[j].sample_ids)
             linked[i, j] = apart and shared >= _LEAST_SHARED * min(widths)
     count, sets = connected_components(linked, directed=False)
     result = []
@@ -59,6 +58,11 @@ def join_studies(
         name = DEFAULT_BLOCK if count == 1 else members[0].block.name
         result.append(_joined(members, name, options, reused))
     return result
+
+
+def _are_apart(one: Objects, other: Objects) -> bool:
+    places, clashes = ids.matches(one, other)
+    return not clashes and bool((places < 0).all())
 
 
 def _refuse_reused_ids(

@@ -56,8 +56,6 @@ def _lineages(block: Block) -> list[Lineage]:
 def _of_one_rank(
     block: Block, lineages: list[Lineage], options: ReadOptions, notes: list[str]
 ) -> Block:
-    if block.assay is None and _are_abundances(block):
-        block = replace(block, assay="microbiome")
     ranks = np.array([lineage[-1].rank if lineage else -1 for lineage in lineages])
     asked = None if options.taxon_rank is None else TAXON_RANKS.index(options.taxon_rank)
     known = options.known_features
@@ -73,7 +71,9 @@ def _of_one_rank(
             f"{option('taxon_rank')} chooses another rank.",
         ]
         block, lineages = block.narrowed(columns), [lineages[j] for j in columns]
-    elif (summed := asked if asked is not None else _model_rank(block, lineages, known)) is not None:
+    elif (
+        summed := asked if asked is not None else _model_rank(block, lineages, known)
+    ) is not None:
         _check_rank(summed, summed <= ranks.max(), block, ranks)
         block = _summed(block, _cut(lineages, summed))
         notes.append(
@@ -83,6 +83,8 @@ def _of_one_rank(
             )
         )
         lineages = list(map(parse_lineage, block.features.ids))
+    if block.assay is None and _are_abundances(block):
+        block = replace(block, assay="microbiome")
     return replace(block, features=_named(block.features, lineages))
 
 
@@ -92,7 +94,7 @@ def _are_abundances(block: Block) -> bool:
     if not values.lies_between(0):
         return False
     totals = np.nansum(block.take(evenly(len(block), 9)).numbers(), axis=1)
-    are_shares = values.lies_between(0, 1) or np.median(abs(totals - 100)) < 1
+    are_shares = values.lies_between(0, 1) or 50 < np.median(totals) < 101
     return bool(values.is_whole or values.is_skewed or are_shares)
 
 
@@ -105,7 +107,9 @@ def _has_all_ranks(block: Block, lineages: list[Lineage], ranks: Ints) -> bool:
     children = [lineage for lineage in lineages if len(lineage) > 1]
     if children and np.mean([child[:-1] in present for child in children]) >= 0.9:
         return True
-    sums = pd.Series(np.nansum(block.numbers(), axis=0)[ranks >= 0]).groupby(ranks[ranks >= 0]).sum()
+    sums = (
+        pd.Series(np.nansum(block.numbers(), axis=0)[ranks >= 0]).groupby(ranks[ranks >= 0]).sum()
+    )
     return bool((sums > 0.8 * sums.max()).sum() >= 3 and sums.iloc[0] > 0.99 * sums.max())
 
 

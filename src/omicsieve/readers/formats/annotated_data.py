@@ -52,13 +52,15 @@ def _table(
         precision = np.dtype(np.float32 if matrix.dtype == np.float32 else np.float64)
         limits.check_memory(name, precision.itemsize * matrix.shape[0] * matrix.shape[1])
         matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
-        matrix = (matrix if is_sparse else np.asarray(matrix)).astype(precision, copy=False)
+        matrix = (matrix if hasattr(matrix, "toarray") else np.asarray(matrix)).astype(
+            precision, copy=False
+        )
         values = matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix)
         grid = Grid(name, as_text(obs.index), values.T, TextCells.join([]))
         table = features_in_rows(grid, genes, np.arange(len(values)), options, symbols)
         table = replace(table.with_samples(obs), format="AnnData")
     if others := [layer for layer in layers if layer != chosen]:
-        note = f"{chosen} was read, not the layers {listing(others)}; {option('layer')} picks one."
+        note = f"{chosen} was read, not the layers {listing(others)}. {option('layer')} picks one."
         table = replace(table, notes=(*table.notes, note))
     return table
 

@@ -1,10 +1,10 @@
 """BIOM tables, as JSON (1.0) or HDF5 (2.x), and the QIIME 2 artifacts that hold one."""
 
-import zlib
-from dataclasses import replace
 import io
 import json
 import zipfile
+import zlib
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -135,7 +135,7 @@ def _from_hdf5(content: bytes, name: str) -> _Biom:
     try:
         import h5py
     except ImportError:
-        advice = "convert it with biom convert --to-json (after qiime tools export, for a .qza)"
+        advice = "write it as JSON with biom convert (after qiime tools export, for a .qza)"
         raise lacking_library(name, "h5py", "microbiome", advice) from None
 
     def metadata(side: Any, count: int) -> dict[str, Objects]:

@@ -1,8 +1,7 @@
 """MetaPhlAn's profile of one sample, or a folder of them. A merged table is a plain one."""
 
-from itertools import islice
-from omicsieve.readers.cells.numbers import is_plain_number
 import re
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from omicsieve.data.features import Features, objects
 from omicsieve.errors import InputError, counted
 from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
+from omicsieve.readers.cells.numbers import is_plain_number
 from omicsieve.readers.cells.source import Source
 from omicsieve.readers.formats import Format
 from omicsieve.readers.table.parsed import ParsedTable

@@ -23,6 +23,7 @@ NEEDED = {"sampleid", "olinkid", "npx"}
 
 _ABOUT_ASSAYS = {"olinkid", "uniprot", "assay", "assaytype", "missingfreq", "panel", "block"}
 _MEASURED = {"npx", "lod", "count", "extnpx", "pcnormalizednpx", "index", "missingfreq"}
+_CONTROL_TYPES = ("samplecontrol", "platecontrol", "negativecontrol")
 _CONTROL_ID = re.compile(r"control[ _-]?sample|(neg(ative)?|plate)[ _-]?(control|ctrl)", re.I)
 
 
@@ -87,10 +88,13 @@ def pivoted(grid: Grid, options: ReadOptions) -> ParsedTable:
 def _rows_in_use(grid: Grid, place: dict[str, int], notes: list[str]) -> Ints:
     """All but the control samples and assays, unless there is nothing else."""
     sample_ids = grid.text(place["sampleid"])
+    control = where_text(sample_ids, lambda text: bool(_CONTROL_ID.match(text)))
     if "sampletype" in place:
-        control = where_text(grid.text(place["sampletype"]), lambda text: "CONTROL" in text.upper())
-    else:
-        control = where_text(sample_ids, lambda text: bool(_CONTROL_ID.match(text)))
+        codes, written = pd.factorize(grid.text(place["sampletype"]))
+        types = pd.Index(list(map(names.fold, written)))
+        # Beside anything but Olink's own "SAMPLE", a plain "Control" is one of the study's groups.
+        are_olinks = types.isin(["", "sample", "control", *_CONTROL_TYPES]).all()
+        control |= types.isin([*_CONTROL_TYPES, *["control"] * bool(are_olinks)])[codes]
     if control.all():
         notes.append("Every sample is marked as a control, so all are kept.")
         control[:] = False

@@ -1,8 +1,8 @@
 """Sums single cells for each sample, a piece of their matrix at a time."""
 
-from dataclasses import replace
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,9 @@ _MANY_CELLS = 200
 _MOST_CLASSES = 20
 _CELLS_AT_ONCE = 1 << 25  # of the matrix, were it dense
 _ORIGIN = re.compile(r"(origident|biosample(id)?|donor|ind|indcov)$")
-_OF_CELLS = re.compile(r"cell(type|ontology)|leiden|louvain|seuratclusters|ngenes|nfeaturerna|doublet")
+_OF_CELLS = re.compile(
+    r"cell(type|ontology)|leiden|louvain|seuratclusters|ngenes|nfeaturerna|doublet"
+)
 _BARCODE = re.compile(r"[ACGT]{12}")
 
 
@@ -133,9 +135,11 @@ def _samples(
 ) -> tuple[Ints, Objects, pd.DataFrame]:
     """Each cell's sample, their ids, and the columns that have one value in each. A donor whose
     cells have several outcomes, as before and after a treatment, gives a sample for each."""
-    outcome = [c for c in names.spelt(options.outcome or "", obs) if obs[c].nunique() <= _MOST_CLASSES]
+    outcome = [
+        c for c in names.spelt(options.outcome or "", obs) if obs[c].nunique() <= _MOST_CLASSES
+    ]
     codes = {column: pd.factorize(obs[column], use_na_sentinel=False)[0] for column in obs}
-    sample, telling = np.zeros(len(obs), np.int64), []
+    sample, telling = np.zeros(len(obs), np.int64), list[str]()
     for column in [*sorted(columns, key=lambda column: -codes[column].max()), *outcome[:1]]:
         finer = pd.factorize(sample * len(obs) + codes[column])[0]
         if not telling or finer.max() > sample.max():

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from unicodedata import normalize
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from omicsieve.errors import InputError, listing
 from omicsieve.readers.limits import MAX_SAMPLES
+from omicsieve.readers.table import barcodes
 from omicsieve.runtime.arrays import Ints, Objects
 
 _EXTENSIONS = re.compile(
@@ -27,9 +29,22 @@ def file_sample(path: str) -> str:
     return _EXTENSIONS.sub("", re.split(r"[/\\]", path)[-1]) or path
 
 
-def _normalised(name: str) -> str:
-    name = file_sample(name) if _EXTENSIONS.search(name) else name
+def _respelt(name: str) -> str:
     return _PADDING.sub("", _SEPARATOR.sub(".", normalize("NFKC", name).casefold()))
+
+
+def _normalised(name: str) -> str:
+    return _respelt(file_sample(name) if _EXTENSIONS.search(name) else name)
+
+
+def _ways(left: Objects, right: Objects) -> Iterator[tuple[Iterable[str], Iterable[str], bool]]:
+    """Keys that could pair the ids, the closest first, and whether a clash among them is a fault.
+    What looks like a file's extension may be part of an id, so it is first left on."""
+    yield map(_respelt, left), map(_respelt, right), False
+    yield map(_normalised, left), map(_normalised, right), True
+    if (own := barcodes.depth(left)) is not None and (theirs := barcodes.depth(right)) is not None:
+        for depth in range(min(own, theirs), min(own, theirs, barcodes.SAMPLE) - 1, -1):
+            yield barcodes.shortened(left, depth), barcodes.shortened(right, depth), False
 
 
 def _differ_in_sign(one: str, other: str) -> bool:
@@ -40,10 +55,10 @@ def _differ_in_sign(one: str, other: str) -> bool:
 def overlap(names: Objects, columns: Sequence[Objects], loosely: bool) -> int:
     """How many distinct names are found in the column that has most of them."""
     exact = max(len(set(column).intersection(names) - {""}) for column in columns)
-    if not loosely or len(names) > _MOST_RESPELT or exact == len(own := set(names) - {""}):
+    if not loosely or len(names) > _MOST_RESPELT or exact == len(set(names) - {""}):
         return exact
-    keys = set(map(_normalised, own))
-    return max(exact, *(len(keys.intersection(map(_normalised, column))) for column in columns))
+    ways = (way for column in columns for way in _ways(names, column))
+    return max(exact, *(len(set(ours).intersection(theirs) - {""}) for ours, theirs, _ in ways))
 
 
 def matches(left: Objects, right: Objects) -> tuple[Ints, list[tuple[Objects, Objects]]]:
@@ -56,16 +71,21 @@ def matches(left: Objects, right: Objects) -> tuple[Ints, list[tuple[Objects, Ob
     free = np.setdiff1d(np.arange(len(right)), places)
     if not len(unpaired) or not len(free) or len(unpaired) + len(free) > _MOST_RESPELT:
         return places, []
-    sides: defaultdict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for side, (names, rows) in enumerate(((left, unpaired), (right, free))):
-        for row in rows.tolist():
-            sides[_normalised(names[row])][side].append(row)
     clashes = []
-    for own, theirs in sides.values():
-        if len(own) == len(theirs) == 1:
-            places[own[0]] = -1 if _differ_in_sign(left[own[0]], right[theirs[0]]) else theirs[0]
-        elif own and theirs:
-            clashes.append((left[own], right[theirs]))
+    for own_keys, their_keys, must_pair in _ways(left[unpaired], right[free]):
+        sides: defaultdict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        still = (places[unpaired] < 0, ~np.isin(free, places))
+        if not all(side.any() for side in still):
+            break
+        for side, (keys, rows) in enumerate(((own_keys, unpaired), (their_keys, free))):
+            for key, row in compress(zip(keys, rows.tolist(), strict=True), still[side]):
+                sides[key][side].append(row)
+        for own, theirs in sides.values():
+            if len(own) == len(theirs) == 1:
+                opposed = _differ_in_sign(left[own[0]], right[theirs[0]])
+                places[own[0]] = -1 if opposed else theirs[0]
+            elif own and theirs and must_pair:
+                clashes.append((left[own], right[theirs]))
     return places, clashes
 
 
