@@ -95,8 +95,8 @@ def test_settings_may_come_from_numpy():
     table, y = simulate()
     cohort = sv.Cohort(table, y)
     result = sv.discover(cohort, "quick", max_size=np.int64(3), permutations=np.int64(1), jobs=1)
-    assert len(result.signature) == 3
-    assert result.permutation.count == 1
+    assert 0 < len(result.signature) <= 3
+    assert (result.protocol["search"]["max_size"], result.permutation.count) == (3, 1)
     with pytest.raises(sv.InputError, match="whole number"):
         sv.discover(cohort, max_size=2.5)
     states = [np.random.RandomState(5), np.random.RandomState(5)]

@@ -45,7 +45,7 @@ def test_a_protocol_saved_on_windows(write, encoding):
     [
         ("", "'candidates', Field required"),
         (PROTOCOL[:-5], "not a valid protocol file: Unterminated string"),
-        (PROTOCOL.replace("version = 1", "version = 2\nlater = 1"), "version 2.*Upgrade"),
+        (PROTOCOL.replace("version = 1", "version = 3\nlater = 1"), "version 3.*Upgrade"),
         (PROTOCOL.replace("sizes", "szes"), "sizes"),
         (PROTOCOL.replace("ridge", "rigde"), "Did you mean 'ridge'"),
         (PROTOCOL.replace("folds = 4", "folds = 1"), "'folds'"),
@@ -68,7 +68,7 @@ def test_a_faulty_protocol_gets_one_message(write, content, cause):
         (lambda text: "", "not a valid model file"),
         (lambda text: text[: len(text) // 2], "not a valid model file"),
         (lambda text: "[1]", "named entries"),
-        (lambda text: text.replace('version": 1', 'version": 2', 1), "version 2.*Upgrade"),
+        (lambda text: text.replace('version": 2', 'version": 3', 1), "version 3.*Upgrade"),
         (lambda text: '{"a":' * 40 + "1" + "}" * 40, "deeper than 32"),
         (lambda text: "[" * 1_000_000, "deeper than 32"),
     ],

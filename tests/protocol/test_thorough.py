@@ -32,7 +32,8 @@ def test_it_finds_a_pair_that_acts_only_together_and_the_standard_protocol_does_
     train, test = cohort.take(np.arange(200)), cohort.take(np.arange(200, 400))
 
     def auc(name):
-        predictions = Search(train, load_protocol(name), seed=0).model().predict(test)
+        protocol = load_protocol(name).adjusted(panel_only=False)
+        predictions = Search(train, protocol, seed=0).model().predict(test)
         return test.outcome.performance(predictions.values[None])[0]
 
     assert auc("standard") < 0.65

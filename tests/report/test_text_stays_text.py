@@ -70,6 +70,7 @@ def test_every_file_lies_in_the_folder_under_a_plain_name(study):
     out = study[0]
     assert list(out.parent.iterdir()) == [out]
     names = [path.relative_to(out).as_posix() for path in out.rglob("*.*")]
+    names.remove(".omicsieve-files.json")
     assert all(re.fullmatch(r"(figures/)?[\w-]+\.[a-z]+", name, re.ASCII) for name in names)
 
 

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import omicsieve as sv
+from omicsieve.protocol.spec import Protocol
 from omicsieve.studies.benchmark.components import components
 from tests import support
 from tests.support import simulate, write_study
@@ -26,14 +27,20 @@ def test_protocols_share_splits_and_are_compared_in_pairs():
     assert alone.performance.estimate == pytest.approx(scores.loc["c0", "size 4"])
 
 
-def test_each_choice_of_the_standard_protocol_is_a_component():
-    found = components(sv.load_protocol("standard"), "binary")
-    assert [name.removeprefix("standard: ") for name in found] == [
+def test_each_choice_of_a_protocol_is_a_component():
+    entry = {
+        "steps": [{"method": "assay", "normalise": [False, True]}],
+        "selectors": ["test", "forward"],
+        "sizes": [3, 5, 10, 20],
+        "learners": ["ridge", "linear_svm"],
+    }
+    found = components(Protocol(name="mine", candidates=[entry]), "binary")
+    assert [name.removeprefix("mine: ") for name in found] == [
         *("assay (normalise = false)", "assay (normalise = true)"),
-        *("test", "forward", "elastic_net", "ridge", "linear_svm"),
+        *("test", "forward", "ridge", "linear_svm"),
         *("size 3", "size 5", "size 10", "size 20"),
     ]
-    (entry,) = found["standard: forward"].candidates
+    (entry,) = found["mine: forward"].candidates
     assert ([one.name for one in entry.selector_methods], len(entry.sizes)) == (["forward"], 4)
 
 

@@ -13,8 +13,6 @@ _TAXON = re.compile(
     r"|aceae|bacter|bacill|coccus|monas|clostridi|[a-z]{4}(ella|ales)([\W_]|$)",
     re.IGNORECASE,
 )
-# Whole transcriptomes are sparse too, but wider.
-_MOST_UNNAMED_TAXA = 5000
 
 
 @ASSAYS.register
@@ -32,8 +30,12 @@ class Microbiome(Assay):
         names = block.features.labels[evenly(len(block.features), 100)]
         if np.mean([bool(_TAXON.search(name)) for name in names]) >= 0.25:
             return values.is_skewed or values.is_whole
-        if values.is_whole:
-            return zeros >= 0.7 and len(block.features) <= _MOST_UNNAMED_TAXA
         rows = np.flatnonzero(block.measured)
-        total = np.median(np.nansum(block.take(rows[evenly(len(rows), 9)]).numbers(), axis=1))
-        return zeros >= 0.3 and any(0.8 * whole < total < 1.01 * whole for whole in (1, 100))
+        cells = np.nan_to_num(block.take(rows[evenly(len(rows), 9)]).numbers())
+        totals = cells.sum(axis=1)
+        if values.is_whole:
+            # Unlike genes, a few taxa take much of a sample, and hardly any is in every sample.
+            dominance = np.median(cells.max(axis=1) / np.maximum(totals, 1))
+            are_counts = values.share_between(1, 1) > 0.005 and dominance > 0.1
+            return bool(zeros >= 0.6 and are_counts and cells.all(axis=0).mean() < 0.03)
+        return zeros >= 0.3 and any(0.8 < np.median(totals) / whole < 1.01 for whole in (1, 100))

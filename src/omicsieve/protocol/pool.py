@@ -18,8 +18,8 @@ from omicsieve.stats.columns import centre_and_scale, gather, top_columns
 from omicsieve.steps.base import FittedStep, Pick, Prepared
 from omicsieve.steps.level import PanelLevel, log_values
 
-# Markers that would lose more than this share of their signal with the level get a reference.
-_MOST_LOST = 0.1
+# A reference must raise the signal that a panel of ratios keeps by this factor.
+_LEAST_GAIN = 1.05
 _REFERENCE_CANDIDATES = 50
 # Features of one gene that correlate above this say the same thing.
 _SAME_GENE = 0.7
@@ -90,23 +90,58 @@ class FeaturePool:
         return _one_of_each_gene(training, order)[:size] if named else order
 
     def panel(self, training: Training, ranking: Ints, size: int) -> Panel:
-        """The best markers, with a reference for each block in which they all move one way."""
-        markers = ranking[:size]
-        while len(markers) + len(references := self._references(training, markers)) > size:
-            markers = markers[:-1]
-        return Panel(np.append(markers, references).astype(np.int64), len(references))
+        """The best markers, and references for the blocks in which they mostly move one way.
 
-    def _references(self, training: Training, markers: Ints) -> list[int]:
-        found, owners = [], self.owners(markers)
-        for number, candidates in self._reference_candidates.items():
-            if len(own := markers[owners == number]) == 0:
-                continue
-            cells = training.columns(own)
-            level = 1 / centre_and_scale(cells)[1]
-            effects = training.residuals.T @ cells * level
-            if ((effects @ level) ** 2).sum() >= _MOST_LOST * (effects**2).sum() * (level @ level):
-                found += [column for column in candidates if column not in own][:1]
-        return found
+        Cancelling the level costs such markers much of their signal. References are added, if need
+        be in place of the last markers, while each wins back enough of it.
+        """
+        markers = ranking[:size]
+        spare = {
+            number: [column for column in candidates if column not in markers]
+            for number, candidates in self._reference_candidates.items()
+        }
+        if not spare or len(markers) == 0 or size == 1:
+            return Panel(markers)
+        cells, owners = training.columns(markers), self.owners(markers)
+        precisions = 1 / centre_and_scale(cells)[1] ** 2
+        effects = training.residuals.T @ cells
+        members = {number: owners == number for number in spare}
+
+        def signal(count: int, references: list[int]) -> float:
+            """What independent markers would keep of their squared effect."""
+            kept = float((effects[:, :count] ** 2 * precisions[:count]).sum())
+            for number, own in members.items():
+                weights = precisions[:count] * own[:count]
+                more = [c for c in references if c in spare[number]]
+                level = weights.sum() + (1 / self._variances[more]).sum()
+                kept -= float(((effects[:, :count] @ weights) ** 2).sum() / (level or 1))
+            return kept
+
+        count, references = len(markers), list[int]()
+        while True:
+            fewer = count - (count + len(references) == size)
+            nexts = (next((c for c in own if c not in references), None) for own in spare.values())
+            options = {signal(fewer, [*references, c]): c for c in nexts if c is not None and fewer}
+            if not options or max(options) <= _LEAST_GAIN * signal(count, references):
+                break
+            count, references = fewer, [*references, options[max(options)]]
+        return self._without_lone_columns(markers[:count], references)
+
+    def _without_lone_columns(self, markers: Ints, references: list[int]) -> Panel:
+        """A block's only column could not be a ratio. It stays only if it is the whole panel."""
+        columns = np.append(markers, references).astype(np.int64)
+        owners = self.owners(columns)
+        lone = (np.bincount(owners)[owners] == 1) & np.isin(
+            owners, list(self._reference_candidates)
+        )
+        kept = ~lone if not lone[: len(markers)].all() else np.arange(len(columns)) < len(markers)
+        return Panel(columns[kept], int(kept[len(markers) :].sum()))
+
+    @cached_property
+    def _variances(self) -> Floats:
+        """Of each column, with the differences between batches."""
+        offsets, variances = self.training.batch_offsets, self.training.summary.variance
+        return np.maximum(variances + (0 if offsets is None else (offsets**2).mean(axis=0)), 1e-12)
 
     @cached_property
     def _reference_candidates(self) -> dict[int, list[int]]:
@@ -116,9 +151,7 @@ class FeaturePool:
             if part.block.name not in self.ratios or len(part.features) == 0:
                 continue
             span = slice(*self._starts[number : number + 2])
-            _, means, variances = (column[span] for column in self.training.summary)
-            if (offsets := self.training.batch_offsets) is not None:
-                variances = variances + (offsets[:, span] ** 2).mean(axis=0)
+            means, variances = self.training.summary.mean[span], self._variances[span]
             unsteady = variances + (means < np.median(means)) * variances.max()
             best = top_columns(-unsteady, _REFERENCE_CANDIDATES)
             scale = self.preprocessor.scale_of(part.block.name)
@@ -168,9 +201,8 @@ class FeaturePool:
         for number in np.unique(owners):
             own, part = columns[owners == number], self.parts[number]
             outputs = own - self._starts[number]
-            path = narrowed(part, outputs, part.block.name in self.ratios)
-            if self._as_ratios(number, own):
-                path = self._ratio_steps(number, own)
+            as_ratios = self._as_ratios(number, own)
+            path = self._ratio_steps(number, own) if as_ratios else narrowed(part, outputs)
             found.append(_branch(part, outputs, *path, self.preprocessor))
         return tuple(found)
 

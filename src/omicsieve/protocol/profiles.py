@@ -60,6 +60,7 @@ class Level:
     spreads: Floats
     scale: Scale = "log"
     profile: Profile | None = None
+    sample_spreads: tuple[float, float] = (0, 0)  # the range of their spread within a sample
 
     def __post_init__(self) -> None:
         if not self.features.shape == self.means.shape == self.spreads.shape:
@@ -151,16 +152,20 @@ def _level(branch: Branch, cohort: Cohort) -> Level:
     known, _, variances = summarise(log_values(block.numbers(columns), scale), rows)
     columns = columns[(known >= 0.9 * len(rows)) & (variances > 0)]
     columns = columns[evenly(len(columns), _WITNESSES)]
-    cells, profile = block.numbers(columns), None
+    cells, profile, spreads = block.numbers(columns), None, (0.0, 0.0)
     if len(columns) >= LEAST_GROUP:
         centre = summarise(logs := log_values(cells, scale), rows).mean.round(3)
         deviations = deviations_from(logs, centre)
         spread = np.sqrt(summarise(deviations, rows).variance).round(3) + 0.001
         profile = Profile.of(np.nan_to_num(deviations / spread), centre, spread, cohort)
+        low, high = np.quantile(sample_spreads(logs, centre), [0.01, 0.99]).round(2)
+        spreads = float(low), float(high)
     columns = np.append(columns, _marker_columns(branch, block, columns))
     _, means, variances = summarise(np.arcsinh(block.numbers(columns)), rows)
     ids = block.features.ids[columns]
-    return Level(block.name, ids, means.round(3), np.sqrt(variances).round(3), scale, profile)
+    return Level(
+        block.name, ids, means.round(3), np.sqrt(variances).round(3), scale, profile, spreads
+    )
 
 
 def _marker_columns(branch: Branch, block: Block, taken: Ints) -> Ints:
@@ -174,3 +179,9 @@ def deviations_from(logs: Floats, centre: Floats) -> Floats:
     rows = np.arange(len(logs))
     middle = ordered[rows, np.maximum(count - 1, 0) // 2] + ordered[rows, count // 2]
     return np.asarray(deviations - middle[:, None] / 2)
+
+
+def sample_spreads(logs: Floats, centre: Floats) -> Floats:
+    """Each sample's standard deviation over the features, with gaps at their usual deviation."""
+    deviations = np.nan_to_num(deviations_from(logs, centre))
+    return np.asarray((centre + deviations).std(axis=1))

@@ -19,6 +19,7 @@ from omicsieve.protocol.profiles import (
     deviations_from,
     marker_part,
     marker_scores,
+    sample_spreads,
 )
 from omicsieve.runtime.arrays import Bools, Floats
 from omicsieve.stats.columns import summarise
@@ -109,6 +110,9 @@ def _in_table(level: Level, block: Block, leverage: float, cohort: Cohort) -> st
         and abs(spread / ratio - 1) < 0.1 < abs(spread - 1) / 2
     ):
         gain = ratio
+    if gain == 1 and present.mean() > 0.9:
+        own, (low, high) = np.median(sample_spreads(logs, centre)), level.sample_spreads
+        gain = own / high if own > high else min(own / max(low, 1e-9), 1)
     if not 1 / _LEAST_GAIN < gain < _LEAST_GAIN:
         return (
             f"differences between its features are {gain:.2g} times those in training, as when "

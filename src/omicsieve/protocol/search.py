@@ -127,14 +127,21 @@ class Search:
         return self.pick(self.choices)
 
     def pick(self, choices: list[ScoredRecipe]) -> ScoredRecipe:
-        """The highest merit after the rule's charges; the smaller panel on a tie."""
+        """The highest merit after the rule's charges; the smaller panel on a tie, and the smallest
+        of those that leave almost nothing to gain."""
         charge, error = self.rule.size_penalty, 1 / math.sqrt(len(self.cohort))
 
         def standing(choice: ScoredRecipe) -> tuple[float, int]:
             charges = charge * math.log2(max(choice.size, 1)) + error * choice.handicap
             return choice.merit - charges, -choice.size
 
-        return max(choices, key=standing)
+        best = max(choices, key=standing)
+        enough = self.cohort.outcome.ample_merit if self.rule.criterion == "smooth" else np.inf
+        ratios = [recipe.ratios for recipe in best.recipes]
+        ample = [
+            c for c in choices if c.merit >= enough and [r.ratios for r in c.recipes] == ratios
+        ]
+        return min(ample, key=lambda c: (c.size, -standing(c)[0]), default=best)
 
     @cached_property
     def learnable(self) -> tuple[str, ...]:
@@ -205,7 +212,11 @@ class Search:
                         )
                         for selector in entry.selector_methods
                     )
-        alone = {variant: own for variant, own in families.items() if variant.is_self_contained}
+        alone = {
+            variant: own
+            for variant, own in families.items()
+            if variant.is_self_contained or (variant.handicap and not rule.panel_only)
+        }
         if rule.panel_only and not alone:
             raise InputError(
                 f"Every recipe for {' and '.join(names)} needs more of a sample than its markers, "

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from omicsieve.data.block import Block
 from omicsieve.data.sampling import evenly
 from omicsieve.protocol.prepare import Preparation, Preprocessor
 from omicsieve.protocol.spec import Rule
@@ -33,19 +34,33 @@ def variants(preparation: Preparation, preprocessor: Preprocessor, rule: Rule) -
     signal itself, and the values as they are compete too."""
     assays = preprocessor.assays
     ratios = tuple(name for name, chain in preparation if assays[name].has_level and _allows(chain))
-    if not ratios or rule.keep_level or rule.max_size == 1:
+    if not ratios or rule.keep_level:
         return [Variant(preparation)]
+    free = [name for name in ratios if not assays[name].depends_on_depth]
+    if rule.max_size == 1:
+        return [Variant(_unnormalised(preparation, free))]
     found = [Variant(preparation, ratios)]
     if rule.panel_only is False:
         found.append(Variant(preparation))
-    if kept := [name for name in ratios if _level_follows_outcome(name, preprocessor)]:
-        unnormalised = tuple(
-            (name, tuple(step for step in chain if not (step.removes_level and name in kept)))
-            for name, chain in preparation
-        )
-        others = tuple(name for name in ratios if name not in kept)
-        found.append(Variant(unnormalised, others, _LEVEL_HANDICAP))
+    kept = [name for name in free if _level_follows_outcome(name, preprocessor)]
+    # A short list of genes may have no reference among them, and then needs the library size.
+    listed = [name for name in ratios if _is_short_list(preprocessor.cohort.block(name))]
+    if kept or listed:
+        others = tuple(name for name in ratios if name not in (*kept, *listed))
+        found.append(Variant(_unnormalised(preparation, kept), others, _LEVEL_HANDICAP))
     return found
+
+
+def _unnormalised(preparation: Preparation, blocks: list[str]) -> Preparation:
+    return tuple(
+        (name, tuple(step for step in chain if not (step.removes_level and name in blocks)))
+        for name, chain in preparation
+    )
+
+
+def _is_short_list(block: Block) -> bool:
+    unlisted = block.features.unlisted
+    return bool(unlisted.any() and (~unlisted).sum() < 100)
 
 
 def _allows(chain: Chain) -> bool:
@@ -53,8 +68,6 @@ def _allows(chain: Chain) -> bool:
 
 
 def _level_follows_outcome(name: str, preprocessor: Preprocessor) -> bool:
-    if preprocessor.assays[name].depends_on_depth:
-        return False
     block = preprocessor.cohort.block(name)
     rows = np.flatnonzero(block.measured)
     cells = block.take(rows).numbers(evenly(len(block.features), 256))

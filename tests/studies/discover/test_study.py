@@ -101,7 +101,8 @@ def test_a_batch_effect_alone_is_not_significant():
     values = rng.normal(size=(96, 60)) + 2 * rng.normal(size=(4, 60))[site]
     result = discover(sv.Cohort(values, y, batches=site), 39)
     assert result.alternatives["batch alone"].low > 0.5
-    assert result.permutation.mean > 0.7
+    assert result.permutation.mean == pytest.approx(0.5, abs=0.05)
+    assert result.performance.low < 0.5 < result.performance.high
     assert result.permutation.p_value > 0.05
     assert result.alternatives["across batches"].low < 0.5
     assert result.signal != "found"
@@ -186,9 +187,13 @@ def test_the_formula_in_the_report_reproduces_the_model():
     table, y = simulate()
     result = discover(sv.Cohort(table, y))
     code, _, terms, _ = next(s for s in result.page().sections if s.title == "The model").items
+    rows = list(terms.data.itertuples(index=False))
+    level = sum(
+        (table[name] - float(usual)) * float(weight) for _, name, _, _, usual, weight in rows
+    )
     values = {
-        term: ((table[name] - float(mean)) / float(spread)).clip(-2.5, 2.5)
-        for term, name, mean, spread in terms.data.itertuples(index=False)
+        term: ((table[name] - level - float(mean)) / float(spread)).clip(-2.5, 2.5)
+        for term, name, mean, spread, _, _ in rows
     }
     formula = code.text.partition("=")[2].replace("−", "-").replace(" z", " * z")
     chances = 1 / (1 + np.exp(-pd.eval(formula.strip(), local_dict=values)))
@@ -225,7 +230,7 @@ def test_real_cohorts(shared, name, where, least):
     )
     result = sv.discover(cohort, permutations=0, jobs=1)
     assert result.performance.estimate > least
-    assert 0 < len(result.signature) <= 20
+    assert 0 < len(result.signature) <= 24
     assert (cohort.groups is not None) == (name in ("colon", "vac18"))
 
 

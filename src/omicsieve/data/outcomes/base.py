@@ -50,6 +50,8 @@ class Outcome(ABC):
     metric: ClassVar[str]  # its key in result files
     metric_title: ClassVar[str]
     chance: ClassVar[float] = 0.5
+    # The `smooth_merit` from which the main metric can hardly rise any more.
+    ample_merit: ClassVar[float] = np.inf
     test_title: ClassVar[str]
     test_source: ClassVar[str] = SMYTH
     # Whether its likelihood is least squares, so that a learner's scores are in its own units.

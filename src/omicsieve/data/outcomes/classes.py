@@ -152,6 +152,7 @@ class Classes(Outcome):
 
 class TwoClasses(Classes):
     kind = "binary"
+    ample_merit = 0.85  # an AUC of 0.99
     test_title = "moderated t test"
 
     def derivatives(self, fitted: Floats) -> tuple[Floats, Floats]:
