@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.data.features import Features
+from omicsieve.data.peaks import named_like_peaks
 from omicsieve.errors import InputError, listing
 from omicsieve.runtime.arrays import Array, Bools, Ints
 from omicsieve.stats.columns import column_chunks
@@ -107,7 +108,8 @@ class Block:
 
     def named_like(self, wanted: Features) -> Self:
         """The block, with features renamed to a model's ids where they are the same feature."""
-        return self
+        features = named_like_peaks(self.features, wanted)
+        return self if features is self.features else replace(self, features=features)
 
     def to_frame(self, sample_ids: Array | pd.Index, columns: Ints | None = None) -> pd.DataFrame:
         features = self.features if columns is None else self.features.take(columns)

@@ -31,7 +31,8 @@ class Features:
     """Distinct text ids, and columns of plain values about them (None where one does not apply).
 
     Known details: `symbol`; `levels`, the names behind a categorical column's codes; `listed`,
-    false for a gene that --keep rules out but whose reads still count towards library sizes.
+    false for a gene that --keep rules out but whose reads still count towards library sizes;
+    `isomer_gap`, how near a peak is to another of its mass.
     """
 
     ids: Objects

@@ -1,6 +1,6 @@
 """The reading options, as the readers take them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -24,6 +24,7 @@ class ReadOptions(SimpleNamespace):
     ) -> None:
         super().__init__(**checked(Reading, given))
         self.known_features, self.variables = known_features, variables
+        self.known_samples: Sequence[Any] = ()  # columns of ids, from the sheet and other blocks
         if self.event is not None and self.outcome is None:
             raise InputError(
                 f"{option('event')} needs {option('outcome')}, the column with the time to the "
@@ -47,9 +48,10 @@ class ReadOptions(SimpleNamespace):
         return len(self.missing_codes) == len(self.missing or ())
 
     def covariate_names(self, columns: Iterable[str] = ()) -> list[str]:
-        if isinstance(self.covariates, str):
-            return split_names(self.covariates, columns)
-        return [name for item in self.covariates or () if (name := str(item).strip())]
+        return _names(self.covariates, columns)
+
+    def measured_names(self, columns: Iterable[str] = ()) -> list[str]:
+        return _names(self.measured, columns)
 
     def conditions(self, columns: Iterable[str]) -> list[tuple[str, str | list[Any]]]:
         """Each column of `where` with the values to keep: a list, or the text after the "="."""
@@ -73,6 +75,12 @@ class ReadOptions(SimpleNamespace):
             named += [", ".join(parts[i:j]) for j in range(len(parts) + 1) for i in range(j - 1)]
         named += [name for ways in self._possible_conditions() for name, _ in ways]
         return [name for name in named if name]
+
+
+def _names(given: str | Iterable[object] | None, columns: Iterable[str]) -> list[str]:
+    if isinstance(given, str):
+        return split_names(given, columns)
+    return [name for item in given or () if (name := str(item).strip())]
 
 
 def is_none(name: str) -> bool:

@@ -109,6 +109,12 @@ class Reading(TypedDict, total=False):
         PathOrTable | Sequence[PathOrTable] | Mapping[str, str] | None,
         _files("Annotation", "A table of feature ids and their symbols."),
     ]
+    gene_map: Annotated[
+        PathOrTable | Mapping[str, str] | None,
+        _file(
+            "Genes of transcripts", "A table of transcripts and their genes, or a GTF, to sum by."
+        ),
+    ]
     keep: Annotated[
         PathOrTable | Iterable[str] | None,
         _file("Use only these features", "The features to use: a list of ids or symbols, or GMT."),
@@ -182,6 +188,25 @@ class Reading(TypedDict, total=False):
             "Single cells' type",
             "A column of obs. Each gene is then a feature in each cell type.",
             "COL",
+            section=_READING,
+        ),
+    ]
+    quantity: Annotated[
+        str | None,
+        Option(
+            "Quantity",
+            "Where each sample has several columns, the label of the one to read, such as "
+            "'Intensity' or 'TPM'. By default it is the best quantity there is.",
+            "LABEL",
+            section=_READING,
+        ),
+    ]
+    measured: Annotated[
+        Names | None,
+        Columns(
+            "Measurements after all",
+            "Columns of numbers to use although they are unlike the rest of the table, or 'all'.",
+            "A,B",
             section=_READING,
         ),
     ]

@@ -119,7 +119,7 @@ def renamed(stored: ModelFile, cohort: Cohort) -> tuple[Cohort, Objects]:
         block = replace(block, name=name)
         if isinstance(block.features, Unnamed):
             _check_array(stored, own[-1], block)
-        block = _named_by_symbol(block, own[-1].inputs, notes)
+        block = _named_by_symbol(block.named_like(own[-1].inputs), own[-1].inputs, notes)
         for branch in own:
             block = block.named_like(branch.inputs)
             _check_features(branch, block, notes)

@@ -22,11 +22,11 @@ class Source:
     """Nothing is read until it is asked for. `book.xlsx#Name` is one worksheet."""
 
     def __init__(self, given: str | Path) -> None:
-        self.name, self._worksheet_name = str(given), None
+        self.name, self.worksheet_name = str(given), None
         self.path = Path(given).expanduser()
         with explained_read_errors(self.path):
             if not self.path.exists() and (parts := _WORKSHEET.fullmatch(str(self.path))):
-                self.path, self._worksheet_name = Path(parts[1]), parts[2]
+                self.path, self.worksheet_name = Path(parts[1]), parts[2]
             if not self.path.exists():
                 beside = [path.name for path in islice(self.path.parent.glob("*"), 1000)]
                 advice = suggestion(self.path.name, beside) if beside else ""
@@ -35,7 +35,7 @@ class Source:
         label = label_of(self.path)
         self.file_name = label or self.path.name
         if label:
-            self.name = f"{label}#{self._worksheet_name}" if self._worksheet_name else label
+            self.name = f"{label}#{self.worksheet_name}" if self.worksheet_name else label
 
     @property
     def title(self) -> str:
@@ -54,7 +54,7 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return self._worksheet_name or self._plain_name.stem
+        return self.worksheet_name or self._plain_name.stem
 
     @cached_property
     def files(self) -> list[Source]:
@@ -65,9 +65,14 @@ class Source:
         return sorted(files, key=lambda file: file.file_name)
 
     @cached_property
+    def folders(self) -> list[Source]:
+        with explained_read_errors(self.path):
+            return [Source(path) for path in sorted(self.path.glob("[!.]*/"))]
+
+    @cached_property
     def worksheet(self) -> Worksheet | None:
         is_workbook = self.path.suffix.lower() in WORKBOOK_SUFFIXES
-        return Worksheet.open(self.path, self._worksheet_name) if is_workbook else None
+        return Worksheet.open(self.path, self.worksheet_name) if is_workbook else None
 
     @cached_property
     def _text(self) -> TextFile:

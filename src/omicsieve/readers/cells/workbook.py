@@ -24,6 +24,7 @@ _COLUMN, _ROW = re.compile(rb' r="([A-Z]+)\d'), re.compile(rb'<(?:\w+:)?row [^>]
 class Worksheet:
     sheet: Any
     notes: tuple[str, ...]
+    shown: tuple[str, ...]  # the names of the workbook's visible worksheets
 
     @staticmethod
     def open(path: Path, name: str | None) -> Worksheet:
@@ -52,12 +53,12 @@ class Worksheet:
                 "without a password; if it is text, rename it to .csv."
             ) from None
         if name is not None or len(shown) == 1:
-            return Worksheet(sheet, ())
+            return Worksheet(sheet, (), tuple(shown))
         note = (
             f"Of the worksheets {listing(shown)}, {sheet.name!r} was read. "
             f"Name another as {label_of(path) or path.name}#NAME."
         )
-        return Worksheet(sheet, (note,))
+        return Worksheet(sheet, (note,), tuple(shown))
 
     @property
     def height(self) -> int:

@@ -17,11 +17,13 @@ from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cohort.blocks import align_samples, aligned_block, are_named, read_tables
 from omicsieve.readers.cohort.feature_lists import Annotation, narrowed
+from omicsieve.readers.cohort.gene_map import by_gene
 from omicsieve.readers.cohort.roles import assign_roles
 from omicsieve.readers.cohort.selection import check_unpaired
 from omicsieve.readers.cohort.sheet import Sheet, match_rows, read_sheet
 from omicsieve.readers.cohort.studies import join_studies
 from omicsieve.readers.cohort.taxa import with_taxa
+from omicsieve.readers.cohort.worksheets import assign_worksheets
 from omicsieve.readers.table import ids
 from omicsieve.readers.table.id_columns import KnownIds
 from omicsieve.readers.table.parsed import ParsedTable
@@ -41,6 +43,7 @@ def read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
 
 def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
     notes: list[str] = []
+    sources, options = assign_worksheets(sources, options, notes)
     with errors_about("samples"):
         sheets = [read_sheet(given) for given in _each(options.samples)]
     with errors_about("annotation"):
@@ -51,6 +54,9 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
     )
     with errors_about("data"):
         tables = read_tables(sources, options, known_ids, notes)
+    if options.gene_map is not None:
+        with errors_about("gene_map"):
+            tables = by_gene(tables, options.gene_map, notes)
     with errors_about("annotation"):
         for annotation in annotations:
             named = annotation.apply([table.block for table in tables], notes)

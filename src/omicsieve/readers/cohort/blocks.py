@@ -98,7 +98,7 @@ def read_tables(
     with errors_about("assay"):
         assays = _assays(options.assay, list(sources))
     for name, data in sources.items():
-        own = copy.replace(options, assay=assays.get(name))
+        own = copy.replace(options, assay=assays.get(name), known_samples=known_ids.samples)
         title = data.name if isinstance(data, Source) else f"The table {name!r}"
         if isinstance(data, Source):
             table = read_file(data, own)

@@ -28,6 +28,7 @@ class Format:
     read: Callable[[Source, ReadOptions], ParsedTable | Grid]
     by_content: bool = False
     takes_folders: bool = False
+    is_vague: bool = False  # Its files are bare columns of numbers, so it is asked last.
     # For a format that can also serve as a sample sheet or an annotation.
     read_samples: Callable[[Source], pd.DataFrame] | None = None
 
@@ -38,7 +39,7 @@ def _formats() -> list[Format]:
         import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
     )
     formats = [module.FORMAT for module in modules if hasattr(module, "FORMAT")]
-    return sorted(formats, key=lambda format: format.by_content)
+    return sorted(formats, key=lambda format: (format.by_content, format.is_vague))
 
 
 def read_special_sheet(source: Source) -> pd.DataFrame | None:
@@ -66,7 +67,8 @@ def read_file(source: Source, options: ReadOptions) -> ParsedTable | Grid:
         held = listing(file.file_name for file in source.files) or "no file"
         raise InputError(
             f"The folder {source.name} holds {held}. Name the table itself, or a folder of "
-            "featureCounts or HTSeq files, or of spectra (if they are text, with "
+            "counts (featureCounts, HTSeq, STAR, GDC, salmon, kallisto, RSEM or RCC), or of "
+            "spectra (if they are text, with "
             f"{option('assay', 'spectra')})."
         )
     return read_plain(source, options)

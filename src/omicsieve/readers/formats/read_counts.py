@@ -38,7 +38,11 @@ def _is_headless(source: Source) -> bool:
 def _count_files(folder: Source, options: ReadOptions) -> list[Source]:
     sheet = Path(options.samples).resolve() if isinstance(options.samples, str | Path) else None
     texts = (f for f in folder.files if f.suffix in _TEXT_SUFFIXES and f.path.resolve() != sheet)
-    return [file for file in texts if _is_featurecounts(file) or _is_headless(file)]
+    found = [file for file in texts if _is_featurecounts(file) or _is_headless(file)]
+    # The GDC's older downloads have a folder for each file.
+    return found or [
+        f for own in folder.folders for f in own.files if ".htseq.count" in f.file_name
+    ]
 
 
 def _claims(source: Source, options: ReadOptions) -> bool:
@@ -105,4 +109,4 @@ def _read(source: Source, options: ReadOptions) -> ParsedTable:
     )
 
 
-FORMAT = Format(_claims, _read, by_content=True, takes_folders=True)
+FORMAT = Format(_claims, _read, by_content=True, takes_folders=True, is_vague=True)

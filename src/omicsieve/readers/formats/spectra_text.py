@@ -15,4 +15,4 @@ def _claims(source: Source, options: ReadOptions) -> bool:
     return any(likeness(file) >= Likeness.LIKELY for file in data_files(source, options)[:3])
 
 
-FORMAT = Format(_claims, read, by_content=True, takes_folders=True)
+FORMAT = Format(_claims, read, by_content=True, takes_folders=True, is_vague=True)

@@ -13,6 +13,7 @@ from omicsieve.readers.cells.numbers import (
     are_numbers_with_units,
     are_out_of_range,
 )
+from omicsieve.readers.table import set_aside
 from omicsieve.runtime.arrays import Bools, Ints, Objects
 
 _MOST_NUMBERED_LEVELS = 5
@@ -24,6 +25,7 @@ class ColumnRoles(NamedTuple):
     annotation: Ints  # the columns that describe the samples
     categorical: Bools  # for each column of the grid
     stray_text: TextCells  # in numeric features
+    aside: Ints  # the annotation that holds numbers, and that no option or role names
 
 
 def column_roles(grid: Grid, rows: Ints, columns: Ints, options: ReadOptions) -> ColumnRoles:
@@ -37,16 +39,20 @@ def column_roles(grid: Grid, rows: Ints, columns: Ints, options: ReadOptions) ->
     annotation = chosen & ~in_model & _named_as_annotation(grid.header, options)
     candidates = chosen & ~annotation
     is_text = text_columns(grid, text_cells, rows) & candidates
+    aside = columns[:0]
     if options.variables or options.assay == "clinical" or 2 * is_text.sum() > candidates.sum():
         is_text = _categorical_columns(grid, text_cells, rows)
     else:
         annotation |= is_text & ~in_model
+        numeric, known = np.flatnonzero(candidates & ~is_text), np.flatnonzero(annotation)
+        aside = set_aside.about_samples(grid, rows, numeric, known, options)
+        annotation[aside] = True
     stray = text_cells.take((chosen & ~annotation & ~is_text)[text_cells.columns])
     if in_model.any():  # A fault in a column that the model does not use stops nothing.
         annotation[stray.columns[~are_not_measured(stray.texts) & ~in_model[stray.columns]]] = True
         stray = stray.take(~annotation[stray.columns])
     features = np.flatnonzero(chosen & ~annotation)
-    return ColumnRoles(features, np.flatnonzero(annotation), is_text, stray)
+    return ColumnRoles(features, np.flatnonzero(annotation), is_text, stray, aside)
 
 
 def text_columns(grid: Grid, text_cells: TextCells, rows: Ints, few_numbers: bool = False) -> Bools:

@@ -15,7 +15,7 @@ from omicsieve.readers.table import barcodes
 from omicsieve.runtime.arrays import Ints, Objects
 
 _EXTENSIONS = re.compile(
-    r"(\.(gz|bam|sam|cram|sorted|cel|raw|d|dia|wiff|mzml|mzxml|txt|tsv|csv|counts?|htseq|fastq))+$",
+    r"(\.(gz|bam|sam|cram|sorted|cel|raw|d|dia|wiff|htrms|rcc|mzml|mzxml|txt|tsv|csv|counts?|htseq|fastq))+$",
     re.IGNORECASE,
 )
 _MOST_RESPELT = 2 * MAX_SAMPLES + 1000  # beyond which only exact matches are sought

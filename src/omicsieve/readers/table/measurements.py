@@ -13,6 +13,7 @@ from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
 from omicsieve.readers.cells.grid import Grid, TextCells, missing_as_none
 from omicsieve.readers.cells.numbers import are_not_measured
+from omicsieve.readers.table import set_aside
 from omicsieve.readers.table.column_roles import column_roles
 from omicsieve.readers.table.feature_ids import name_features
 from omicsieve.readers.table.parsed import ParsedTable
@@ -77,7 +78,11 @@ def samples_in_rows(
     samples = None
     if len(roles.annotation):
         samples = sheet_columns(grid, roles.annotation, rows)
-        notes.append(f"About the samples, and so not features: {listing(samples, 10)}.")
+    about = [] if samples is None else list(samples)
+    if others := [name for name in about if name not in grid.header[roles.aside]]:
+        notes.append(f"About the samples, and so not features: {listing(others, 10)}.")
+    if len(roles.aside):
+        notes.append(set_aside.account(grid.header[roles.aside], "features"))
     described = f"{grid.format}, with samples in {'columns' if transposed else 'rows'}"
     block = Block(DEFAULT_BLOCK, values, features)
     return ParsedTable(block, sample_ids, described, samples, notes=tuple(notes))

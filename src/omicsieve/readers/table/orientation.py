@@ -10,7 +10,9 @@ from omicsieve.errors import InputError, listing, option, suggestion
 from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import Grid
-from omicsieve.readers.table import ids
+from omicsieve.readers.limits import MAX_SAMPLES
+from omicsieve.readers.table import families, ids
+from omicsieve.readers.table.feature_names import peak_columns
 from omicsieve.readers.table.id_columns import LEADING, KnownIds, are_ids, id_candidates, row_names
 from omicsieve.runtime.arrays import Bools, Objects
 
@@ -37,6 +39,8 @@ def _verdicts(
     if features := set(unversioned(options.known_features | known_ids.features)):
         found = [len(features.intersection(unversioned(side))) for side in (across, *sides)]
         yield _clear_majority(found[0], max(found[1:]))
+    if len(peak_columns(across)) > 1 or _has_families(across, is_text, known_ids):
+        yield False
     yield _clear_majority(
         *(
             sum(bool(names.spelt(role, found)) for role in options.roles)
@@ -69,6 +73,15 @@ def _verdicts(
     )
     if grid.in_memory or options.variables or unnamed_rows:
         yield True  # Features have names, so rows without any are samples.
+
+
+def _has_families(header: Objects, is_text: Bools, known_ids: KnownIds) -> bool:
+    """Whether the columns hold the samples' ids, among other text. Numbers would by chance."""
+    worded = [own for own in known_ids.samples if not all(map(str.isdecimal, own[:LEADING]))]
+    if not worded or len(header) > MAX_SAMPLES:
+        return False
+    columns = {header[j]: j for j in np.flatnonzero(~is_text).tolist()}
+    return bool(families.by_ids(columns, worded))
 
 
 def _corner(grid: Grid) -> str:

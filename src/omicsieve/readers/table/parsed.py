@@ -50,5 +50,5 @@ class ParsedTable:
         folders = objects(["", *path.replace("\\", "/").split("/")][-2] for path in paths)
         for short in (objects(map(file_sample, paths)), folders):
             if len(set(short) - {""}) == len(paths):
-                return replace(self, sample_ids=short, aliases=(paths, folders))
+                return replace(self, sample_ids=short, aliases=(paths, folders, *self.aliases))
         return self

@@ -13,7 +13,9 @@ from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import Grid, TextCells, read_grid
 from omicsieve.readers.cells.numbers import is_plain_number
 from omicsieve.readers.cells.source import Source
+from omicsieve.readers.table.by_columns import listed_columns, read_family, sample_columns
 from omicsieve.readers.table.column_roles import text_columns
+from omicsieve.readers.table.feature_names import name_rows
 from omicsieve.readers.table.id_columns import (
     LEADING,
     ROW_NUMBER_NAMES,
@@ -22,7 +24,7 @@ from omicsieve.readers.table.id_columns import (
     row_names,
     sample_id_column,
 )
-from omicsieve.readers.table.measurements import features_in_rows, samples_in_rows
+from omicsieve.readers.table.measurements import samples_in_rows
 from omicsieve.readers.table.orientation import has_samples_in_rows
 from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.runtime.arrays import Bools, Ints, Objects
@@ -143,23 +145,14 @@ def _by_rows(grid: Grid, is_text: Bools, options: ReadOptions, known_ids: KnownI
 def _by_columns(
     grid: Grid, is_text: Bools, options: ReadOptions, known_ids: KnownIds
 ) -> ParsedTable:
-    header = grid.header
-    sure = pd.Index(header).isin(np.concatenate([objects(()), *known_ids.samples]))
-    column = None if grid.index is not None else feature_id_column(grid, is_text, sure)
-    feature_ids = row_names(grid) if column is None else grid.text(column)
+    listed = listed_columns(grid.header, options)
+    column = None if grid.index is not None else feature_id_column(grid, is_text, listed)
+    first = row_names(grid) if column is None else grid.text(column)
     used = _used_columns(grid, is_text, column)
-    named = np.array([names.is_named(name, names.ANNOTATION, names.TOTAL) for name in header])
-    text = is_text if not (is_text | named)[used].all() else np.zeros_like(is_text)
-    about_features = used[((named | text) & ~sure)[used]]
-    symbols = None
-    for j in about_features[::-1]:
-        if names.is_named(header[j], names.SYMBOL):
-            symbols = grid.text(j)
-        if names.is_named(header[j], names.FEATURE) and (feature_ids == "").any():
-            feature_ids = np.where(feature_ids == "", grid.text(j), feature_ids)
-    if len(about_features):
-        note = f"About the features, and so not samples: {listing(header[about_features], 10)}."
-        grid = replace(grid, notes=(*grid.notes, note))
-    grid, rows = _without_total(grid, feature_ids)
-    samples = np.setdiff1d(used, about_features)
-    return features_in_rows(grid, feature_ids, samples, options, symbols, rows)
+    family, notes = sample_columns(grid, used, is_text, options)
+    grid, rows = _without_total(replace(grid, notes=(*grid.notes, *notes)), first)
+    title = grid.index_name if column is None else grid.header[column]
+    annotated = options.annotation is not None and not known_ids.features.isdisjoint(first)
+    about = np.setdiff1d(used, family.places)
+    naming = name_rows(grid, first, title, about, options, annotated)
+    return read_family(grid, family, naming, options, rows)
