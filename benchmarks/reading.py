@@ -3,6 +3,7 @@
 import argparse
 import json
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import omicsieve as sv
+from benchmarks.exports import EXPORTS
 from benchmarks.harness import cpu_seconds, print_table, run_python
 
 LAYOUTS = ("features in rows", "samples in rows")
@@ -80,6 +82,25 @@ def growth(folder, layout, n, p):
     }
 
 
+def export_growth(folder, name):
+    """A usual study, and one with ten times its samples."""
+    write, n, p = EXPORTS[name]
+    times = []
+    for samples in (n, 10 * n):
+        with tempfile.TemporaryDirectory(dir=folder) as own:
+            path, options = write(Path(own), samples, p)
+            if samples == n:  # This also warms up.
+                assert len(sv.read(path, **options)) == n
+            times.append(cpu_seconds(partial(sv.read, path, **options), 1, warm_up=False))
+    return {
+        "export": name,
+        "samples x features": f"{n:,} x {p:,}",
+        "time (s)": times[0],
+        "ten times the samples (s)": times[1],
+        "ratio": times[1] / times[0],
+    }
+
+
 def binary(folder, p):
     """100 samples of float32, as methylation arrays are stored."""
     import anndata
@@ -104,7 +125,7 @@ def binary(folder, p):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ("pandas", "growth", "binary")
+    parts = ("pandas", "growth", "exports", "binary")
     parser.add_argument("--only", choices=parts, action="append")
     parts = parser.parse_args().only or parts
     with tempfile.TemporaryDirectory() as name:
@@ -115,6 +136,9 @@ def main():
         if "growth" in parts:
             shapes = ((2000, 30_000), (100, 500_000))
             print_table([growth(folder, way, *shape) for way in LAYOUTS for shape in shapes])
+        if "exports" in parts:
+            sv.demo_cohort()
+            print_table([export_growth(folder, name) for name in EXPORTS])
         if "binary" in parts:
             print_table(list(binary(folder, 5_000_000)))
 

@@ -266,6 +266,13 @@ def test_msdial(read, separator):
     assert list(block(cohort).features.labels) == ["urea", "mz202.25_rt3.5"]
 
 
+def test_msdial_without_the_labels_of_its_upper_rows(read):
+    table = MSDIAL.replace("MS/MS spectrum", "S/N average")
+    for label in ("Class", "File type", "Injection order", "Batch ID"):
+        table = table.replace(label, "")
+    assert_holds(read(tabbed(table), outcome="Class"), PEAKS, "ab")
+
+
 ADAT = tabbed("""\
 !Checksum|abc
 ^HEADER

@@ -100,3 +100,12 @@ def test_a_data_frame_is_read_by_the_same_rule(write):
     cohort = sv.read(table, samples=write(sheet(), "sheet.csv"))
     assert_family(cohort, 1)
     assert list(block(cohort).features.ids) == ["A", "B", "C"]
+
+
+def test_ids_that_follow_flags_and_samples_that_follow_run_numbers(read):
+    runs = [f"F{number}: Sample, {name}" for number, name in enumerate(SAMPLES)]
+    table = export("Abundance: {}", samples=runs, Accession=["P1", "P2", "P3"])
+    lines = table.replace("gene", "Checked").splitlines()
+    cohort = read("\n".join([lines[0], *("False" + line[1:] for line in lines[1:])]), sheet())
+    assert_family(cohort, 0)
+    assert list(block(cohort).features.ids) == ["P1", "P2", "P3"]

@@ -24,6 +24,7 @@ PEAKS = ["mz100.5_rt1", "mz100.5_rt2.25", "mz230.12345_rt3", "mz99_rt4"]
         ({"feature": ["FT01", "FT02", "FT03", "FT04"], **PLACES}, PEAKS),
         ({"name": ["urea", "Unknown", "Unknown", "taurine"], **PLACES}, PEAKS),
         (PLACES, PEAKS),
+        ({"Name": [""] * 4, **PLACES}, PEAKS),
         ({"name": ["urea", "alanine", "C16:0", "taurine"], **PLACES}, None),
         ({"id": ["HMDB01", "HMDB02", "HMDB03", "HMDB04"], **PLACES}, None),
     ],

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import omicsieve as sv
-from tests.readers.files import block, said
+from tests.readers.files import block, refused, said
 
 N = 40
 RNG = np.random.default_rng(0)
@@ -74,6 +74,8 @@ def test_the_user_brings_them_back():
     assert features(data, measured="tau, total") == ["tau, total", *SYMBOLS]
     assert features(data, measured=["AGE"]) == ["age", *SYMBOLS]
     assert features(data, measured="all") == features(data, assay="clinical") == list(data)
+    with refused("'ages' is no column of numbers that was set aside. Did you mean 'age'"):
+        sv.read(data, measured="ages")
     assert list(sv.read(data, covariates="age").covariates.features.ids) == ["age"]
 
 

@@ -17,6 +17,7 @@ from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.errors import InputError, errors_about, listing, option, suggestion
 from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
+from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import frame_to_grid
 from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.cells.source import Source
@@ -122,7 +123,24 @@ def read_tables(
         if len(sources) > 1:  # another study's table has other samples, but these features
             named = (feature for feature in block.features.ids if not feature.isdigit())
             known_ids = replace(known_ids, features=known_ids.features.union(named))
+    if options.measured is not None:
+        _check_measured(tables, options)
     return tables
+
+
+def _check_measured(tables: Sequence[ParsedTable], options: ReadOptions) -> None:
+    found = [name for table in tables for name in (*table.block.features.ids, *table.sample_ids)]
+    for name in options.measured_names(found):
+        if name.lower() != "all" and not names.spelt(name, found):
+            about = [
+                column for table in tables if table.samples is not None for column in table.samples
+            ]
+            advice = suggestion(name, about) if about else "Check its spelling."
+            raise InputError(
+                f"{option('measured')}: {name!r} is no column of numbers that was set aside. "
+                f"{advice}",
+                about="measured",
+            )
 
 
 def _check(table: ParsedTable, title: str) -> None:

@@ -39,10 +39,11 @@ def _top(source: Source) -> list[Record]:
 
 
 def _first_sample(top: list[Record]) -> int:
-    """The rows above have their labels over the last column about the peaks. Users delete them."""
+    """The rows above have their labels over the last column about the peaks, unless edited away."""
     *above, header = (record.cells for record in top)
     labels = [row.index(_LABELS[0]) for row in above if _LABELS[0] in row]
     labels += [j for j, name in enumerate(header) if names.fold(name) in _LAST_ABOUT_PEAKS]
+    labels += [next(j for j, cell in enumerate(row) if cell) - 1 for row in above if not row[0]]
     return labels[0] + 1 if labels else 0
 
 

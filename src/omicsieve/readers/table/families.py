@@ -17,8 +17,8 @@ from omicsieve.runtime.arrays import Ints, Objects
 type Columns = Mapping[str, int]  # the place of each name
 
 _NO_SAMPLE = re.compile(r"(grand)?totals?|sum|combined|summari[sz]ed|mean|average|peptides")
-# Spectronaut numbers its runs, and MZmine says that they are files.
-_TAG = re.compile(r"^(\[\d+\] ?|X\.\d+\.\.|datafile[:.])")
+# Spectronaut and Proteome Discoverer number their runs, and MZmine says that they are files.
+_TAG = re.compile(r"^(\[\d+\] ?|X\.\d+\.\.|F\d+: Sample, |datafile[:.])")
 _IDS_TRIED, _PROBES = 500, 5
 
 

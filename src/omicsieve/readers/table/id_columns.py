@@ -10,6 +10,7 @@ from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.table import ids
+from omicsieve.readers.table.feature_names import peak_columns
 from omicsieve.runtime.arrays import Bools, Objects
 
 LEADING = 200  # how many leading names or cells are looked at
@@ -93,7 +94,8 @@ def feature_id_column(grid: Grid, is_text: Bools, is_sample: Bools) -> int:
     if not measured and (is_text[0] or any(grid.text(0))):
         return 0
     others = [j for j in range(1, len(header)) if names.is_named(header[j], *kinds)]
-    if others := others or np.flatnonzero(is_text & ~is_sample).tolist():
+    others = others or np.flatnonzero(is_text & ~is_sample).tolist()
+    if others := others or list(peak_columns(header).values()):
         return others[0]
     if grid.in_memory:
         raise InputError(f"{grid.name} has no names for its features. Give them as its index.")

@@ -31,9 +31,9 @@ def odd_columns(grid: Grid, rows: Ints, numeric: Ints, annotation: Ints, telling
     margin = min(len(numeric) // 4, _REACH)
     body = _Body(grid, _spread(rows, _ROWS_SEEN), numeric[margin : len(numeric) - margin])
     in_order = np.sort(np.concatenate([numeric, annotation]))
-    reach = min(len(in_order) // 2, _REACH)
+    middle = np.searchsorted(in_order, numeric[len(numeric) // 2])
     found: list[int] = []
-    for edge in (in_order[:reach], in_order[::-1][:reach]):
+    for edge in (in_order[:middle][:_REACH], in_order[:middle:-1][:_REACH]):
         odd = _at_edge(body, edge, np.isin(edge, annotation), np.isin(edge, telling))
         found += edge[odd].tolist() if odd.sum() <= min(_LONGEST_RUN, len(numeric) / 4) else []
     return np.array(sorted(found), np.int64)

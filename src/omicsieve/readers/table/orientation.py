@@ -71,6 +71,8 @@ def _verdicts(
         sum(names.is_named(name, names.FEATURE, names.DESCRIPTION) for name in edges)
         + sum(names.is_named(name, names.OUTCOME) for name in (*down[:3], *down[-3:])),
     )
+    if unnamed_rows and any(names.fold(name) == "accession" for name in edges):
+        yield False  # The ids of its features follow flags or categories.
     if grid.in_memory or options.variables or unnamed_rows:
         yield True  # Features have names, so rows without any are samples.
 

@@ -52,8 +52,8 @@ def about_features(
 def account(aside: Iterable[str], what: str) -> str:
     """A note on the columns that were set aside, which are not `what`."""
     return (
-        f"Numbers that are unlike the {what}, and so set aside: {listing(aside, 30)}. "
-        f"{option('measured')} brings any back."
+        f"Numbers that are unlike the {what}, and so set aside: "
+        f"{listing(dict.fromkeys(aside), 30)}. {option('measured')} brings any back."
     )
 
 
