@@ -17,7 +17,7 @@ _WIDTHS = 64, 512, 4096
 # Two strangers may share a hash with a chance of at most 2 to the minus this.
 _LEAST_BITS = 30
 # An order is hashed over this many consecutive ranks, in each of a few sets of features.
-_RANKS, _SET_SIZE, _SETS = 12, 40, 8
+_RANKS, _SET_SIZE, _SETS = 12, 40, 6
 
 
 @dataclass(frozen=True)

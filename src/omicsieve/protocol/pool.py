@@ -131,9 +131,8 @@ class FeaturePool:
         """A block's only column could not be a ratio. It stays only if it is the whole panel."""
         columns = np.append(markers, references).astype(np.int64)
         owners = self.owners(columns)
-        lone = (np.bincount(owners)[owners] == 1) & np.isin(
-            owners, list(self._reference_candidates)
-        )
+        counts = np.bincount(owners)
+        lone = np.array([counts[n] == 1 and n in self._reference_candidates for n in owners])
         kept = ~lone if not lone[: len(markers)].all() else np.arange(len(columns)) < len(markers)
         return Panel(columns[kept], int(kept[len(markers) :].sum()))
 

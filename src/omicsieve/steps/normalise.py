@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import Field
 
 from omicsieve.data.factor import Factor
+from omicsieve.data.sampling import evenly
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Array, Floats
 from omicsieve.runtime.kernels import summing_kernel
-from omicsieve.steps.base import STEPS, FittedStep, Step, check_width
+from omicsieve.stats.columns import gather
+from omicsieve.steps.base import STEPS, FittedStep, Step, Unchanged, check_width
 
 
 @dataclass(frozen=True)
@@ -38,17 +41,29 @@ class Normalise(Step):
     title = "per-sample normalisation of mean and spread"
     needs_whole_sample = removes_level = True
 
-    def fit(self, training: Training) -> MatchMoments:
+    def fit(self, training: Training) -> FittedStep:
         return MatchMoments(training.summary.mean, training.summary.variance)
 
 
 @STEPS.register
 class RemoveLevel(Normalise):
+    """Shifts each sample to the training mean, if the samples' levels vary by at least `share` of
+    a typical feature's variance. Smaller differences are as likely to be biology as loading."""
+
     name = "remove_level"
     title = "per-sample normalisation of the mean"
 
-    def fit(self, training: Training) -> MatchMoments:
-        return MatchMoments(training.summary.mean, training.summary.variance, spread=False)
+    share: float = Field(0.3, ge=0)
+
+    def fit(self, training: Training) -> FittedStep:
+        _, means, variances = training.summary
+        columns = evenly(training.n_features, 256)
+        deviations = gather(training.storage, training.rows, columns) - means[columns]
+        if len(columns) == 0 or np.nan_to_num(deviations).mean(
+            axis=1
+        ).var() < self.share * np.median(variances[columns]):
+            return Unchanged()
+        return MatchMoments(means, variances, spread=False)
 
 
 @summing_kernel
