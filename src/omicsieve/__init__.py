@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from omicsieve.api.causal import markov_blanket as markov_blanket
     from omicsieve.api.causal import neighbours as neighbours
     from omicsieve.api.compare import compare as compare
+    from omicsieve.api.differential import differential as differential
     from omicsieve.api.discover import demo as demo
     from omicsieve.api.discover import discover as discover
     from omicsieve.api.estimators import Selector as Selector
@@ -51,6 +52,7 @@ _HOMES = {
     "compare": "api.compare",
     "demo": "api.discover",
     "demo_cohort": "api.read",
+    "differential": "api.differential",
     "discover": "api.discover",
     "independence_test": "api.causal",
     "inspect": "api.inspect",

@@ -45,6 +45,11 @@ class Assay(Method):
     steps: ClassVar[tuple[Spec, ...]]
     # Steps whose output is always in the model, such as ancestry components.
     covariate_steps: ClassVar[tuple[Spec, ...]] = ()
+    # The steps before `differential` tests: by default all but the last, which imputes.
+    testing_steps: ClassVar[tuple[Spec, ...] | None] = None
+    difference: ClassVar[str] = "difference"  # what one between its prepared values is called
+    has_count_noise: ClassVar[bool] = False  # a value's precision follows from its size
+    shares_variance: ClassVar[bool] = True  # its features are alike enough for moderated tests
     # Assays are asked in this order whether they recognise a table, and the first that does wins.
     precedence: ClassVar[int] = 0
     is_raw: ClassVar[bool] = False  # its values multiply, so they are compared on a log scale
@@ -80,6 +85,12 @@ class Assay(Method):
     @property
     def default_chain(self) -> Chain:
         return self.resolve([AssayDefaults()])
+
+    @property
+    def testing_chain(self) -> Chain:
+        if self.testing_steps is None:
+            return self.default_chain[:-1]
+        return tuple(map(STEPS.create, self.testing_steps))
 
     def resolve(self, steps: Iterable[Step]) -> Chain:
         """With the step "assay" replaced by the steps that it stands for."""

@@ -11,6 +11,9 @@ from omicsieve.data.sampling import Distribution
 class Counts(Assay):
     name = "counts"
     title = "sequencing read counts"
+    difference = "log2 fold change"
+    has_count_noise = True
+    testing_steps = ("drop_low_counts",)
     steps = ("drop_low_counts", "tmm", "drop_uninformative", "impute")
     precedence = 50
     is_raw = has_level = depends_on_depth = True

@@ -12,6 +12,7 @@ from omicsieve.steps.level import Scale
 class Logged(Assay):
     name = "log"
     title = "values already on a log or similar scale"
+    difference = "log fold change"
     steps = ("drop_uninformative", "normalise", "impute")
     precedence = 40
     has_level = True
@@ -24,6 +25,7 @@ class Logged(Assay):
 class Abundance(Assay):
     name = "abundance"
     title = "protein or metabolite abundances, missing where low"
+    difference = "log2 fold change"
     # A marker may be detected in one class alone. Zeros are still values when the filter runs.
     steps = (
         {"method": "drop_uninformative", "most_missing": 0.8},
@@ -47,6 +49,7 @@ class Abundance(Assay):
 class Intensity(Assay):
     name = "intensity"
     title = "raw intensities"
+    difference = "log2 fold change"
     steps = ("log", "drop_uninformative", "normalise", "impute")
     precedence = 100
     is_raw = has_level = True

@@ -11,6 +11,7 @@ from omicsieve.data.sampling import Distribution
 class Methylation(Assay):
     name = "methylation"
     title = "methylation beta values"
+    difference = "difference in M values"
     steps = ("beta_to_m", "drop_uninformative", "impute")
     precedence = 20
 

@@ -19,6 +19,8 @@ _TAXON = re.compile(
 class Microbiome(Assay):
     name = "microbiome"
     title = "relative abundances of microbial taxa"
+    testing_steps = ()
+    difference = "log2 fold change"
     steps = ("log_share", "drop_uninformative", "impute")
     precedence = 35
     is_raw = missing_means_low = depends_on_depth = is_compositional = True

@@ -9,6 +9,7 @@ from omicsieve.data.sampling import Distribution
 class Clinical(Assay):
     name = "clinical"
     title = "clinical or categorical columns"
+    shares_variance = False
     steps = ("encode", "drop_uninformative", "impute")
     precedence = 10
     is_used_as_given = True

@@ -98,6 +98,8 @@ def _run(command: Command, given: Mapping[str, Any]) -> None:
     result = getattr(omicsieve, command.function or command.name)(**arguments, **options)
     if "out" in options:
         print(result.verdict)
+        if caution := getattr(result, "caution", None):
+            print(caution)
         note(f"Report: {options['out'] / 'report.html'}")
     elif isinstance(result, list):
         print("\n".join(result))

@@ -40,6 +40,7 @@ class Table:
     data: pd.DataFrame
     caption: str = ""
     dense: bool = False  # for short cells under long headings, which turn upright to fit the page
+    first: int | None = None  # show this many rows, and a box that searches them all
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,11 @@ class Page:
     facts: Sequence[Fact] = ()
     warnings: Sequence[str] = ()
     tone: Literal["good", "caution", "neutral"] = "neutral"
+
+    @property
+    def has_search(self) -> bool:
+        items = (item for section in self.sections for item in section.items)
+        return any(isinstance(item, Table) and item.first is not None for item in items)
 
     @property
     def figures(self) -> dict[str, Figure]:

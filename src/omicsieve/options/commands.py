@@ -65,6 +65,38 @@ class Recalibrate(Reading, Running, total=False):
     pass
 
 
+class Differential(Reading, Running, GeneOntology, total=False):
+    fdr: Annotated[
+        float,
+        Number("FDR", "The false discovery rate of the list.", default=0.05, above=0, below=1),
+    ]
+    gene_sets: Annotated[
+        str | Path | Mapping[str, Iterable[str]] | None,
+        File(
+            "Gene sets",
+            "Sets of genes to test on the whole ranking.",
+            "FILE.gmt",
+            in_python="A dict with a list of genes for each name serves too.",
+        ),
+    ]
+    normalise: Annotated[
+        bool | None,
+        Flag(
+            "Normalise",
+            "Take out each sample's median. By default, for raw intensities whose overall level "
+            "goes with the outcome. Turned off, batches also keep their own scales.",
+        ),
+    ]
+    skew_correction: Annotated[
+        bool | None,
+        Flag(
+            "Correct for skew",
+            "Raise small p-values to those of each feature's permutation distribution. By default, "
+            "where shuffled outcomes give too many discoveries without that.",
+        ),
+    ]
+
+
 class Rank(Reading, Seeded, total=False):
     pass
 
@@ -322,6 +354,11 @@ _COMMANDS = (
         "Adapt a locked model to a new lab, from a few of its samples.",
         Recalibrate,
         arguments={"model": MODEL, "cohort": DATA},
+    ),
+    Command(
+        "differential",
+        "Test each feature against the outcome: effects, false discovery rates and gene sets.",
+        Differential,
     ),
     Command(
         "compare",

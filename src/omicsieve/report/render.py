@@ -1,6 +1,7 @@
 """Writes a Page as one HTML file that works offline, and each figure as SVG, PDF and CSV."""
 
 import base64
+import hashlib
 import io
 import itertools
 import math
@@ -85,8 +86,12 @@ def template_environment(package: str) -> jinja2.Environment:
 @cache
 def _templates() -> jinja2.Environment:
     environment = template_environment("omicsieve.report")
+    script = Path(__file__).with_name("templates") / "search.js"
+    environment.globals["search_script"] = script.read_text("utf-8")
     environment.filters.update(
         cell=_cell,
+        cells=lambda table: [list(map(_cell, row)) for row in table.to_numpy(object).tolist()],
+        sha256=lambda text: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
         longest_word=lambda text: max(map(len, text.split()), default=0),
         anchor=lambda title: file_stem(title).lower(),
         runs=lambda items: itertools.groupby(items, lambda item: type(item).__name__),

@@ -19,6 +19,11 @@ _STUDIES = {
         "overlap functional_similarity dendrogram overlap_by_size stability trade_off "
         "auc r2 c_index",
     ),
+    "differential": (
+        "differential.csv contrasts.csv studies.csv gene_sets.csv methods.md",
+        "volcano* mean_difference* p_values* mean_variance* heat_map top_features by_study "
+        "gene_sets",
+    ),
     "discover": (
         "model.json protocol.toml methods.md signature.csv predictions.csv enrichment.csv",
         f"{_OF_PREDICTIONS} permutations panel_size comparison batches *by_batch markers map_by_*",

@@ -54,17 +54,20 @@ def linear_f_test(
     return FeatureTest(statistic, tested, df)
 
 
-def variance_prior(variances: Floats, df: float) -> tuple[float, float]:
-    """Degrees of freedom and scale of the variances' prior, from the moments of their logs."""
+def variance_prior(variances: Floats, df: float | Floats) -> tuple[float, float]:
+    """Degrees of freedom and scale of the variances' prior, from the moments of their logs.
+
+    If each variance has its own `df`, all must be positive.
+    """
     logs = np.log(variances if variances.min(initial=1.0) > 0 else variances[variances > 0])
     if len(logs) < 3:
         return 0.0, 0.0
-    mean = logs.sum() / len(logs)
-    logs -= mean
+    logs -= special.digamma(df / 2) - np.log(df / 2)
+    centre = logs.sum() / len(logs)
+    logs -= centre
     # Features that are all but constant would otherwise widen the prior without limit.
     np.maximum(logs, -25.0, out=logs)
-    excess = logs @ logs / (len(logs) - 1) - special.zeta(2, df / 2)
-    centre = mean - special.digamma(df / 2) + np.log(df / 2)
+    excess = logs @ logs / (len(logs) - 1) - special.zeta(2, df / 2).mean()
     if excess <= 1e-7:
         return np.inf, float(np.exp(centre))
     half = _inverse_trigamma(excess)

@@ -8,13 +8,18 @@ from omicsieve.runtime.kernels import kernel, summing_kernel
 _RATIO_TRIM, _LEVEL_TRIM = 0.3, 0.05
 
 
-def tmm_factor(counts: Floats, reference: Floats) -> float:
-    """What a sample's library size must be multiplied by to compare with the reference's."""
+def tmm_factor(counts: Floats, reference: Floats, log_levels: bool = False) -> float:
+    """What a sample's library size must be multiplied by to compare with the reference's.
+
+    Only the order of the genes' levels matters, so a product serves for the published sum of logs.
+    `log_levels` takes that sum, whose rounding settles ties as in edgeR. It matters to 1 in 10,000.
+    """
     size, reference_size = counts.sum(), reference.sum()
     own, other = _shared_shares(counts, reference, size, reference_size)
     if len(own) == 0:
         return 1.0
-    ratios, levels = np.log2(own / other), own * other  # only the levels' order matters
+    ratios = np.log2(own / other)
+    levels = np.log2(own) + np.log2(other) if log_levels else own * other
     bounds = *_untrimmed(ratios, _RATIO_TRIM), *_untrimmed(levels, _LEVEL_TRIM)
     return float(2 ** _weighted_mean(ratios, levels, own, other, size, reference_size, *bounds))
 

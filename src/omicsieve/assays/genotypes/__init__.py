@@ -10,6 +10,9 @@ class Genotypes(Assay):
     name = "genotypes"
     title = "genotypes"
     steps = ("snp_quality", "tag_snps", "fill_calls")
+    testing_steps = ("snp_quality", "fill_calls")
+    difference = "difference in allele count"
+    shares_variance = False
     covariate_steps = ("ancestry_snps", "ancestry")
 
     def findings(self, block: FittedBlock) -> Findings:

@@ -202,6 +202,20 @@ class Outcome(ABC):
     def rising(self) -> str:
         """Completes "higher ..." for a marker that rises with the targets."""
 
+    @property
+    def terms(self) -> Floats:
+        """Its columns in a linear model of a feature, which has an intercept too."""
+        return self.targets
+
+    @property
+    def contrasts(self) -> dict[str, Floats]:
+        """The effects that are reported of each feature, as weights on the `terms`."""
+        return {self.name: np.ones(1)}
+
+    def effect_title(self, difference: str) -> str:
+        """What such an effect is, if a difference in the feature's values is called this."""
+        return f"{difference} per unit of {self.name}"
+
     def residuals(self, covariates: Floats | None) -> Floats:
         """The part of `targets` that an intercept and the covariates leave unexplained."""
         centred = self.targets - self.targets.sum(axis=0) / len(self)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
 from omicsieve.stats.calibration import fit_softmax
 from omicsieve.stats.concordance import auc_of_each
 
+_MOST_CLASSES_IN_PAIRS = 6
 _CONTROL = re.compile(
     r"(healthy|normal|controls?|ctrl|ctl|hc|he|no|n|non|not|none|false|0|-1|neg|negative|wt|wild"
     r"|wildtype|benign|untreated|unaffected|absent|placebo|vehicle|sham|mock|baseline|alive|living"
@@ -76,6 +78,26 @@ class Classes(Outcome):
     @cached_property
     def targets(self) -> Floats:
         return np.asarray(self.codes[:, None] == self.scored_classes, dtype=np.float64)
+
+    @property
+    def terms(self) -> Floats:
+        return self.targets[:, 1 - len(self.levels) :]
+
+    @property
+    def contrasts(self) -> dict[str, Floats]:
+        """Every pair, with a control as the baseline; of many classes, each against the others."""
+        count, weights = len(self.levels), np.eye(len(self.levels))[:, 1:]
+        if count > _MOST_CLASSES_IN_PAIRS:
+            against = weights - (1 - weights) / (count - 1)
+            return {f"{level} vs others": against[code] for code, level in enumerate(self.levels)}
+        order = sorted(range(count), key=lambda c: count > 2 and not is_control(self.levels[c]))
+        return {
+            f"{self.levels[second]} vs {self.levels[first]}": weights[second] - weights[first]
+            for first, second in combinations(order, 2)
+        }
+
+    def effect_title(self, difference: str) -> str:
+        return difference
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({self.name: np.array(self.levels, dtype=object)[self.codes]})

@@ -140,6 +140,9 @@ class Survival(Outcome):
     def rising(self) -> str:
         return "with high risk"
 
+    def effect_title(self, difference: str) -> str:
+        return "log hazard ratio"
+
     def metrics(self, prevalence: float | None = None) -> list[Metric]:
         """Uno's C and the time-dependent AUC weight each event by the inverse of the chance that
         it was not censored. Uno's C stops where those weights would run away."""

@@ -140,17 +140,17 @@ def _holds_names(column: Objects) -> bool:
     return not all(is_plain_number(cell) or not cell for cell in column[1:100])
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     bare = unversioned([name])[0] if name.startswith("ENS") else name
     return normalize("NFKC", bare).casefold()
 
 
-def _keys(features: Features) -> Iterable[list[str]]:
+def feature_keys(features: Features) -> Iterable[list[str]]:
     """Each feature's id and symbols, in lower case."""
     for feature, symbol in zip(features.ids, features.detail("symbol"), strict=True):
         parts = (re.split(r"///|[;|]", text) for text in (feature, symbol or ""))
         keys = [feature, symbol or "", *(part.strip() for several in parts for part in several)]
-        yield [_key(key) for key in keys if key]
+        yield [name_key(key) for key in keys if key]
 
 
 def _find(
@@ -164,9 +164,9 @@ def _find(
     with errors_about(keyword):
         name, columns = _listed(given)
         columns += [one.symbols_of(column) for one in annotations for column in columns]
-    keys = [list(_keys(block.features)) for block in blocks]
+    keys = [list(feature_keys(block.features)) for block in blocks]
     present = {key for block in keys for feature in block for key in feature}
-    lists = [{_key(entry): entry for entry in column if entry} for column in columns]
+    lists = [{name_key(entry): entry for entry in column if entry} for column in columns]
     entries = max(lists, key=lambda entries: len(present.intersection(entries)), default={})
     # R may have respelt either side: HLA.DRA for HLA-DRA.
     spare = objects(present.difference(entries))

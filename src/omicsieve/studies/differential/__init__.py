@@ -1,0 +1,1 @@
+"""Which features differ with the outcome, one feature at a time."""
