@@ -1,4 +1,4 @@
-"""reference.R made the values, with limma 3.54.1, edgeR 3.40.2, survival 3.5-3 and metafor 3.8-1."""
+"""reference.R made the values with limma 3.54.1, edgeR 3.40.2, survival 3.5-3, metafor 3.8-1."""
 
 from pathlib import Path
 

@@ -7,10 +7,10 @@ from omicsieve import __version__
 from omicsieve.errors import counted, joined
 from omicsieve.report.markdown import sections_markdown
 from omicsieve.solvers.cox import COX
-from omicsieve.stats.set_tests import CAMERA
 from omicsieve.stats.feature_tests import SMYTH
 from omicsieve.stats.meta_analysis import REML
 from omicsieve.stats.saddlepoint import SKOVGAARD
+from omicsieve.stats.set_tests import CAMERA
 from omicsieve.stats.voom import VOOM
 from omicsieve.steps.counts import Tmm
 from omicsieve.studies.differential import decisions

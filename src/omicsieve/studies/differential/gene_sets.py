@@ -14,8 +14,8 @@ from omicsieve.ontology.genes import MeasuredGenes
 from omicsieve.ontology.ontology import Ontology
 from omicsieve.readers.cohort.gene_sets import GeneSets
 from omicsieve.runtime.arrays import Objects
-from omicsieve.stats.set_tests import competitive_tests
 from omicsieve.stats.linear_models import residuals
+from omicsieve.stats.set_tests import competitive_tests
 from omicsieve.studies.differential.block_tests import BlockTests
 
 LEAST_FEATURES = 5
