@@ -164,7 +164,8 @@ def test_gene_sets_as_a_list(formats):
 )
 def test_real_cohorts_read_as_pandas_reads_them(shared, name, shape, outcome):
     folder = shared / "data" / name
-    cohort = sv.read(folder / "expression.csv.gz", samples=folder / "samples.csv", outcome="class")
+    reading = {"samples": folder / "samples.csv", "outcome": "class", "qc": "keep"}
+    cohort = sv.read(folder / "expression.csv.gz", **reading)
     expected = pd.read_csv(folder / "expression.csv.gz", index_col=0)
     np.testing.assert_array_equal(frame(cohort), expected.to_numpy(float))
     assert list(frame(cohort).columns) == list(expected.columns)

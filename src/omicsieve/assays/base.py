@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from omicsieve.data.block import Block
+from omicsieve.data.censoring import are_censored
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.sampling import Distribution, sampled_cells
 from omicsieve.document.page import Section
@@ -61,6 +62,8 @@ class Assay(Method):
     missing_means_low: ClassVar[bool] = False
     depends_on_depth: ClassVar[bool] = False  # so all its features count towards library sizes
 
+    leading_steps: tuple[str, ...] = ()  # what the block in hand needs before the default steps
+
     def recognises(self, values: Distribution, block: Block) -> bool:
         """Whether a table that states no assay is of this one."""
         return False
@@ -68,12 +71,22 @@ class Assay(Method):
     def scale_of(self, block: Block) -> Scale:
         return "raw" if self.is_raw else "log"
 
+    def steps_before(self, block: Block) -> tuple[str, ...]:
+        """The steps that the readers' findings call for."""
+        needed = {"qc_spread": "drop_irreproducible", "censored": "fill_censored"}
+        return tuple(step for detail, step in needed.items() if detail in block.features.details)
+
+    def with_limits_marked(self, block: Block) -> Block:
+        """With the numbers that stand for "not detected" marked as censored."""
+        return block
+
     def check_samples(
         self, block: Block, markers: Objects, steps: Sequence[FittedStep], sample_ids: Objects
     ) -> tuple[Bools, list[str]]:
         """For new samples: which `markers` have a value in each, and notes on their quality."""
         columns = block.features.positions(markers)
-        return ~np.isnan(block.numbers(columns[columns >= 0])), []
+        values = block.numbers(columns[columns >= 0])
+        return ~np.isnan(values) | are_censored(values), []
 
     def findings(self, block: FittedBlock) -> Findings | None:
         return None
@@ -107,7 +120,9 @@ ASSAYS: Registry[Assay] = Registry("assay", "omicsieve.assays")
 @cache
 def _default_chain(assay: Assay, normalise: bool | str) -> Chain:
     own = "remove_level" if normalise == "level" else "normalise"
-    specs = (spec for spec in assay.steps if normalise or spec != "normalise")
+    specs = (
+        spec for spec in (*assay.leading_steps, *assay.steps) if normalise or spec != "normalise"
+    )
     return tuple(STEPS.create(own if spec == "normalise" else spec) for spec in specs)
 
 
@@ -119,8 +134,11 @@ def assay_named(name: str) -> Assay:
 
 def assay_of(block: Block) -> Assay:
     """The block's stated assay, or else the one that its rows show."""
-    if block.assay is not None:
-        return assay_named(block.assay)
+    assay = _shown_by(block) if block.assay is None else assay_named(block.assay)
+    return type(assay)(leading_steps=assay.steps_before(block))
+
+
+def _shown_by(block: Block) -> Assay:
     values = Distribution(sampled_cells(block.storage, block.row_numbers[block.measured]))
     assays = (kind() for kind in sorted(ASSAYS.classes().values(), key=lambda a: a.precedence))
     return next(assay for assay in assays if assay.recognises(values, block))

@@ -37,6 +37,8 @@ class Abundance(Assay):
     is_raw = has_level = missing_means_low = True
 
     def recognises(self, values: Distribution, block: Block) -> bool:
+        if "censored" in block.features.details and 0 not in values.values:
+            return False  # The table says what is low, so its other gaps are not.
         detected = np.count_nonzero(values.values) / np.prod(values.shape)
         return values.lies_between(0) and bool(detected < 0.99)
 

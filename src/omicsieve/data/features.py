@@ -32,7 +32,9 @@ class Features:
 
     Known details: `symbol`; `levels`, the names behind a categorical column's codes; `listed`,
     false for a gene that --keep rules out but whose reads still count towards library sizes;
-    `isomer_gap`, how near a peak is to another of its mass.
+    `isomer_gap`, how near a peak is to another of its mass;
+    `censored`, true where a value is beyond the assay's range; `qc_spread`, the standard deviation
+    of a feature's log2 values in QC samples, if that is high.
     """
 
     ids: Objects

@@ -135,7 +135,7 @@ class Reading(TypedDict, total=False):
         str | Mapping[str, str] | None,
         Option(
             "Kind of values",
-            "intensity, log, counts, abundance, methylation, spectra, genotypes or as-is. By "
+            "intensity, log, counts, abundance, methylation, qpcr, spectra, genotypes or as-is. By "
             "default the format or the values show it.",
             "NAME",
             in_python="A dict gives one for each block.",
@@ -149,6 +149,21 @@ class Reading(TypedDict, total=False):
             "Values that stand for a missing one, in the data and the sheet. A code such as -999 "
             "far outside the other values is found by itself; 'none' turns that off.",
             "VALUE",
+            section=_READING,
+        ),
+    ]
+    qc: Annotated[
+        str | None,
+        Choice(
+            "QC samples",
+            "What to do with pooled QC samples, blanks and calibrators. By default they are set "
+            "aside, and QC samples serve to correct drift and to find irreproducible features.",
+            "WAY",
+            choices={
+                "use": "Set aside, and use for drift and reproducibility",
+                "set-aside": "Only set aside",
+                "keep": "Keep as samples",
+            },
             section=_READING,
         ),
     ]

@@ -116,7 +116,7 @@ def renamed(stored: ModelFile, cohort: Cohort) -> tuple[Cohort, Objects]:
                 f"{option('assay', own[-1].assay)} if need be.",
                 about="assay",
             )
-        block = replace(block, name=name)
+        block = assay.with_limits_marked(replace(block, name=name))
         if isinstance(block.features, Unnamed):
             _check_array(stored, own[-1], block)
         block = _named_by_symbol(block.named_like(own[-1].inputs), own[-1].inputs, notes)

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
 from omicsieve.data.block import Block
+from omicsieve.data.censoring import NOT_DETECTED, TOO_HIGH, are
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.features import Features, objects
 from omicsieve.data.outcomes import Calibration, Predictions
@@ -15,6 +16,7 @@ from omicsieve.learners.linear import Linear
 from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
 from omicsieve.runtime.stored import Stored
 from omicsieve.steps.base import AnyFittedStep
+from omicsieve.steps.censored import FilledEnds
 from omicsieve.steps.level import PanelLevel
 
 
@@ -54,6 +56,16 @@ class Branch:
         for step in self.steps:
             values = np.ascontiguousarray(step.apply(np.ascontiguousarray(values), batches))
         return rows, values
+
+    def unfilled_ends(self, cohort: Cohort) -> Floats | None:
+        """If new samples have censored cells and the training samples had none: -1 for each output
+        that was not detected, 1 for each that was too high, and else 0."""
+        block = cohort.block(self.block)
+        is_filled = any(isinstance(step, FilledEnds) for step in self.steps)
+        if is_filled or "censored" not in block.features.details:
+            return None
+        values = block.conform(self.outputs, block.features.positions(self.outputs.ids))
+        return are(values, TOO_HIGH).astype(np.float64) - are(values, NOT_DETECTED)
 
     def values(self, cohort: Cohort) -> Floats:
         """NaN for a sample that lacks the block."""
@@ -103,7 +115,13 @@ class Member:
         """Covariates and markers after their steps."""
         parts = [branch.values(cohort) for branch in (*self.covariates, *self.branches)]
         places = np.concatenate((np.arange(self.n_covariates), self.n_covariates + self.order))
-        return np.hstack([np.empty((len(cohort), 0)), *parts]).take(places, axis=1)
+        cells = np.hstack([np.empty((len(cohort), 0)), *parts]).take(places, axis=1)
+        for branch, own in zip(self.branches, self.places, strict=True):
+            if (ends := branch.unfilled_ends(cohort)) is not None:
+                at = self.n_covariates + own
+                extremes = self.centre[at] + ends * self.clip * self.scale[at]
+                cells[:, at] = np.where(ends == 0, cells[:, at], extremes)
+        return cells
 
     def scores(self, cohort: Cohort) -> Floats:
         cells = self.panel(cohort)

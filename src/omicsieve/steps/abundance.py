@@ -8,7 +8,8 @@ from scipy.special import ndtri
 from omicsieve.data.factor import Factor
 from omicsieve.data.sampling import looks_logged, sampled_cells
 from omicsieve.data.training import Training
-from omicsieve.runtime.arrays import Array, Ints
+from omicsieve.runtime.arrays import Array, Floats, Ints
+from omicsieve.stats.columns import ColumnSummary
 from omicsieve.steps.base import STEPS, FittedStep, Narrowed, Step
 from omicsieve.steps.missing import Fill
 
@@ -49,12 +50,17 @@ class ImputeLow(Step):
     title = "imputation below the detection limit"
 
     def fit(self, training: Training) -> Fill:
-        (known, mean, variance), n = training.summary, training.n_samples
-        typical = np.median(variance[variance > 0]) if variance.any() else 1.0
-        variance = (known * variance + _PRIOR_VALUES * typical) / (known + _PRIOR_VALUES)
-        missing = np.clip(n - known, 0.5, n - 0.5) / n
-        limit = ndtri(missing)
-        # How far truncation at the limit raises the mean of a standard normal.
-        rise = np.exp(-(limit**2) / 2) / np.sqrt(2 * np.pi) / (1 - missing)
-        spread = np.sqrt(variance / (1 + limit * rise - rise**2))
-        return Fill(mean - spread * rise / missing)
+        return Fill(lower_tail_mean(training.summary, training.n_samples))
+
+
+def lower_tail_mean(summary: ColumnSummary, n: int | Array) -> Floats:
+    """Of normal features, of whose `n` values the summary has seen only the highest."""
+    known, mean, variance = summary
+    typical = np.median(variance[variance > 0]) if variance.any() else 1.0
+    variance = (known * variance + _PRIOR_VALUES * typical) / (known + _PRIOR_VALUES)
+    missing = np.clip(n - known, 0.5, n - 0.5) / n
+    limit = ndtri(missing)
+    # How far truncation at the limit raises the mean of a standard normal.
+    rise = np.exp(-(limit**2) / 2) / np.sqrt(2 * np.pi) / (1 - missing)
+    spread = np.sqrt(variance / (1 + limit * rise - rise**2))
+    return np.asarray(mean - spread * rise / missing)

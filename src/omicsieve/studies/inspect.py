@@ -5,6 +5,7 @@ import pandas as pd
 
 from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block, with_distinct_ids
+from omicsieve.data.censoring import NOT_DETECTED, TOO_HIGH, are
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.factor import Factor
 from omicsieve.data.sampling import evenly
@@ -45,9 +46,23 @@ def as_one_table(cohort: Cohort) -> pd.DataFrame:
             f"Raw spectra are not a table of features. Leave out {option('to')}.", about="to"
         )
     blocks = with_distinct_ids(blocks)
-    parts = [pd.DataFrame({"sample": index}, index), *(block.to_frame(index) for block in blocks)]
+    parts = [
+        pd.DataFrame({"sample": index}, index),
+        *(_as_written(block, index) for block in blocks),
+    ]
     parts += [cohort.outcome.table().set_axis(index)] if cohort.has_outcome else []
     return pd.concat(parts, axis=1)
+
+
+def _as_written(block: Block, index: pd.Index) -> pd.DataFrame:
+    """With words in the censored cells, so that the table is read again as it was."""
+    frame = block.to_frame(index)
+    word = "Undetermined" if block.assay == "qpcr" else "<LOD"
+    for j in np.flatnonzero(block.features.detail("censored").astype(bool)):
+        values = frame.iloc[:, j].to_numpy()
+        cells = np.where(are(values, TOO_HIGH), ">ULOQ", values.astype(object))
+        frame.isetitem(j, np.where(are(values, NOT_DETECTED), word, cells))
+    return frame
 
 
 def _block_lines(block: Block, sample_ids: Objects) -> list[str]:

@@ -85,10 +85,12 @@ def test_spellings_of_a_missing_value(read, cell):
 def test_values_under_a_limit_are_counted_and_keep_their_feature(read):
     cohort = read("sample,g1,g2\na,<LOD,2\nb,<LOD,4\nc,<0.5,6\nd,7,8.5\n")
     assert_holds(cohort, {"g1": [np.nan] * 3 + [7], "g2": [2, 4, 6, 8.5]})
-    assert "3 cells with '<LOD', '<0.5' counted as missing" in said(cohort)
+    assert "3 cells with '<LOD', '<0.5' taken as beyond the assay's range" in said(cohort)
 
 
-@pytest.mark.parametrize("cell", ["about 3", "inf", "-Inf", "1e999", "3%", "(3)", ">100", "1.2.3"])
+@pytest.mark.parametrize(
+    "cell", ["about 3", "inf", "-Inf", "1e999", "3%", "(3)", ">a lot", "1.2.3"]
+)
 @pytest.mark.parametrize(
     ("table", "place"), [(TABLE, "row 'b', column 'g1'"), (TURNED, "row 'g1', column 'b'")]
 )
@@ -97,10 +99,11 @@ def test_stray_text_and_infinities_are_refused_with_their_place(read, table, pla
         read(table.replace("3", cell), SHEET)
 
 
-@pytest.mark.parametrize("cells", [["-Inf"] * 4, ["-Inf"] * 3 + ["0"], [">ULOQ"] * 4])
+@pytest.mark.parametrize("cells", [["-Inf"] * 4, ["-Inf"] * 3 + ["0"], ["OOR"] * 4])
 def test_a_feature_that_is_out_of_range_throughout_is_not_taken_for_labels(read, cells):
     with refused("row 'g3', column 'a'"):
         read(TURNED + ",".join(["g3", *cells]), SHEET)
+    assert list(frame(read(TURNED + "g3" + ",>ULOQ" * 4, SHEET))) == ["g1", "g2", "g3"]
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,10 @@ BATCHES = tuple(
         "study",
     )
 )
+RUN_ORDER = _whole(
+    r"(injection|inj|run|acquisition|analytical|analysis|measurement)(order|sequence|index)"
+    r"|injection(no|nr|number)?|order"
+)
 OUTCOME = _whole(r"class|label|outcome|group|status|diagnosis|condition|phenotype|event")
 _ENDPOINT = r"os|pfs|dfs|rfs|dss|efs|dmfs|pfi|dfi|surv|(overall)?survival|followup|fu"
 _UNIT = r"(in)?(days|weeks|months|years)"
@@ -78,7 +82,7 @@ _ENDS_IN_ID = re.compile(r"(?i:[ _.-]id)$|[a-z]I[Dd]$")  # not BID, a gene, or l
 _OTHER = "[^a-z0-9]+"
 _PUNCTUATION = re.compile(r"[\W_]+")
 _SAMPLE_ANNOTATION = _whole(
-    "|".join(kind.pattern for kind in (SAMPLE, _ROW_ID, PATIENT, *BATCHES, OUTCOME))
+    "|".join(kind.pattern for kind in (SAMPLE, _ROW_ID, PATIENT, *BATCHES, RUN_ORDER, OUTCOME))
 )
 
 

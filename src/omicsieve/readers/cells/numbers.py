@@ -19,10 +19,16 @@ _MISSING = sorted(
 # Missing among numbers. Among labels, most of these could be a label.
 _NOT_MEASURED = (
     r"^([-.]|none|nil|unknown|filtered|n\.?[/ ]?[adfq]\.?|not (detected|measured|done|found)|\[.*\]"
-    r"|#[a-z/0]+[!?]|(<|below )\s*(l?lo[dq]|dl|[\d.,]+)|b[dq]l|bl[dq]|blo[dq]|undetermined)$"
+    r"|#[a-z/0]+[!?]|(<|below )\s*(l?lo[dq]|dl|[\d.,]+)|b[dq]l|bl[dq]|blo[dq]|undetermined"
+    r"|undet\.?|no ?(c[tq]|amp)|undetect(ed|able))$"
 )
+_NOT_DETECTED = (
+    r"^(n\.?[/ ]?[dfq]\.?|not (detected|found)|(<|below )\s*(l?lo[dq]|dl|[\d.,]+)|b[dq]l|bl[dq]"
+    r"|blo[dq]|undet(\.?|ermined|ected|ectable)|no ?(c[tq]|amp)|oor ?<)$"
+)
+_TOO_HIGH = r"^((>|above )\s*(u?lo[dq]|[\d.,]+)|oor ?>|overflow|saturated)$"
 # Written where a number could not be given, so neither missing nor a label.
-_OUT_OF_RANGE = r"^([-+−]?(inf|infinity|∞)|(>|above )\s*u?lo[dq]|oor\b.*|overflow|saturated)$"
+_OUT_OF_RANGE = r"^([-+−]?(inf|infinity|∞)|oor\b.*)$"
 
 _PLAIN = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _PLAIN_NUMBER = re.compile(_PLAIN, re.ASCII)
@@ -45,7 +51,13 @@ def are_not_measured(texts: Objects) -> Bools:
 
 
 def are_out_of_range(texts: Objects) -> Bools:
-    return matching(pc.ascii_lower(pa.array(texts, pa.string())), _OUT_OF_RANGE)
+    return matching(pc.ascii_lower(pa.array(texts, pa.string())), f"{_OUT_OF_RANGE}|{_TOO_HIGH}")
+
+
+def censored_ends(texts: Objects) -> tuple[Bools, Bools]:
+    """Which cells say that nothing was detected, and which that there was too much to measure."""
+    lower = pc.ascii_lower(pa.array(texts, pa.string()))
+    return matching(lower, _NOT_DETECTED), matching(lower, _TOO_HIGH)
 
 
 def are_numbers_with_units(texts: Objects) -> bool:

@@ -16,8 +16,10 @@ from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cohort.blocks import align_samples, aligned_block, are_named, read_tables
+from omicsieve.readers.cohort.controls import find_controls
 from omicsieve.readers.cohort.feature_lists import Annotation, narrowed
 from omicsieve.readers.cohort.gene_map import by_gene
+from omicsieve.readers.cohort.pooled_qc import with_pools_used
 from omicsieve.readers.cohort.roles import assign_roles
 from omicsieve.readers.cohort.selection import check_unpaired
 from omicsieve.readers.cohort.sheet import Sheet, match_rows, read_sheet
@@ -28,7 +30,7 @@ from omicsieve.readers.table import ids
 from omicsieve.readers.table.id_columns import KnownIds
 from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.readers.table.sample_columns import as_numeric
-from omicsieve.runtime.arrays import Ints, Objects
+from omicsieve.runtime.arrays import Bools, Ints, Objects
 
 
 def read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
@@ -76,14 +78,21 @@ def _read_cohort(sources: Sequence[Any], options: ReadOptions) -> Cohort:
     if sheet is not None:
         with errors_about("samples"):
             columns, kept = _join_sheet(sheet, columns, tables, rows, sample_ids, options, notes)
-    studies = _studies(tables, rows, kept)
     stated = [sheet.outcome if sheet else None, *(table.outcome for table in tables)]
     if options.outcome is None and not options.known_features and not options.variables:
         options = copy.replace(options, outcome=next(filter(None, stated), None))
 
     features = chain.from_iterable(table.block.features.ids for table in tables)
-    columns = columns.set_axis(pd.Index(sample_ids, dtype=object)).iloc[kept]
-    roles = assign_roles(columns, has_values[kept], options, features, notes, studies)
+    columns = columns.set_axis(pd.Index(sample_ids, dtype=object))
+    pools, others = find_controls(columns, options, notes)
+    if pools.any() and options.qc != "set-aside":
+        tables = [
+            _with_pools(t, own, columns, pools, options, notes)
+            for t, own in zip(tables, rows, strict=True)
+        ]
+    kept = kept[~(pools | others)[kept]]
+    studies = _studies(tables, rows, kept)
+    roles = assign_roles(columns.iloc[kept], has_values[kept], options, features, notes, studies)
     kept = kept[roles.rows]
     blocks = []
     for table, own in zip(tables, rows, strict=True):
@@ -139,6 +148,23 @@ def _with_own_sheets(
         table = replace(table, samples=columns, outcome=sheet.outcome or table.outcome)
         result.append(table.take(kept))
     return result
+
+
+def _with_pools(
+    table: ParsedTable,
+    rows: Ints,
+    columns: pd.DataFrame,
+    pools: Bools,
+    options: ReadOptions,
+    notes: list[str],
+) -> ParsedTable:
+    """`rows` gives each sample's row in the table. Studies have pools of their own."""
+    own = np.argsort(rows)[(rows < 0).sum() :]
+    if table.studies is not None:
+        notes.append("The QC samples of joined studies are not used to correct or drop features.")
+        return table
+    block = with_pools_used(table.block, columns.iloc[own], pools[own], options, notes)
+    return replace(table, block=block)
 
 
 def _studies(tables: Sequence[ParsedTable], rows: Sequence[Ints], kept: Ints) -> Objects | None:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicsieve.assays.base import assay_named
+from omicsieve.assays.base import assay_named, assay_of
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import DEFAULT_BLOCK
 from omicsieve.errors import InputError, errors_about, listing, option, suggestion
@@ -117,6 +117,8 @@ def read_tables(
             f"{data.title if isinstance(data, Source) else title} was read as {table.format}."
         )
         notes += [note if len(sources) == 1 else f"{name}: {note}" for note in table.notes]
+        if block.holds_numbers:
+            block = assay_of(block).with_limits_marked(block)
         tables.append(replace(table, block=without_codes(block, options, notes)))
         if not table.numbered:
             known_ids = replace(known_ids, samples=[*known_ids.samples, table.sample_ids])

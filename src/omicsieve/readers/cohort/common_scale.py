@@ -7,12 +7,15 @@ import numpy as np
 
 from omicsieve.assays.base import Assay
 from omicsieve.data.block import Block
+from omicsieve.data.censoring import NOT_DETECTED, TOO_HIGH, are
 from omicsieve.data.sampling import looks_logged, sampled_cells
 from omicsieve.errors import joined
 from omicsieve.runtime.arrays import Array
+from omicsieve.steps.censored import CYCLES
 from omicsieve.steps.methylation import Logit
 
 _COUNTS = "log2 counts per million of all its features"
+_CYCLES = "40 - Ct"
 _RAW, _BETA, _LOGGED = "log2 of its values", "M values", "as given, on its log scale"
 
 
@@ -32,7 +35,7 @@ def on_one_scale(
         return Scaled(untouched, "microbiome", True, [])
     ways = [_way(block, assay) for block, assay in zip(blocks, assays, strict=True)]
     clinical = any(block.features.categorical.any() for block in blocks)
-    if len(set(ways)) == 1 or clinical or (applying and _LOGGED not in ways):
+    if len(set(ways)) == 1 or clinical or (applying and set(ways) <= {_COUNTS, _RAW}):
         shared = max(assays, key=lambda assay: (assay.missing_means_low, assay.is_raw))
         return Scaled(untouched, None if applying else shared.name, set(ways) == {_COUNTS}, [])
     each = joined(f"{block.name} ({way})" for block, way in zip(blocks, ways, strict=True))
@@ -43,8 +46,8 @@ def on_one_scale(
 def _way(block: Block, assay: Assay) -> str:
     if assay.depends_on_depth:
         return _COUNTS
-    if assay.name == "methylation":
-        return _BETA
+    if assay.name in ("methylation", "qpcr"):
+        return _CYCLES if assay.name == "qpcr" else _BETA
     if assay.missing_means_low or assay.is_used_as_given:  # either may be raw or logged
         return _LOGGED if looks_logged(sampled_cells(block.storage, block.row_numbers)) else _RAW
     return _RAW if assay.is_raw else _LOGGED
@@ -52,8 +55,11 @@ def _way(block: Block, assay: Assay) -> str:
 
 def _logged(block: Block, assay: Assay, way: str) -> Array:
     values = block.numbers()
+    low, high = are(values, NOT_DETECTED), are(values, TOO_HIGH)
     if way == _BETA:
         return Logit(0.001).apply(values, None)
+    if way == _CYCLES:
+        return np.where(low | high, NOT_DETECTED, CYCLES - values)
     for row in values:
         if way == _COUNTS:
             # As in voom: half a read keeps zeros finite.
@@ -64,6 +70,7 @@ def _logged(block: Block, assay: Assay, way: str) -> Array:
             row[:] = np.log2(np.maximum(np.where(lacking, 0, row), _floor(row)))
         elif assay.missing_means_low and (detected := np.abs(row) > 0).any():
             row[~detected] = np.quantile(row[detected], 0.01) - 1
+    values[low], values[high] = NOT_DETECTED, TOO_HIGH
     return values
 
 

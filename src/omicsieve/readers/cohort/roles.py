@@ -20,6 +20,8 @@ from omicsieve.readers.table import barcodes
 from omicsieve.readers.table.sample_columns import as_numeric, merge_spellings
 from omicsieve.runtime.arrays import Bools, Ints, Objects
 
+_BOUND = re.compile(r"[<>]\s*\d+(\.\d+)?$", re.ASCII)
+
 
 @dataclass(frozen=True, eq=False)
 class SampleRoles:
@@ -91,6 +93,9 @@ def assign_roles(
         if studies is not None:  # batch 1 of one study is not batch 1 of another
             free = [n for n in free if n == study or _is_within(sheet[n], sheet[study])]
         batches = _default_factor(sheet[free], names.BATCHES, "batch", notes)
+    sheet = sheet.assign(
+        **{name: _within_limits(sheet[name]) for name in sheet if name not in outcome}
+    )
     samples = pd.DataFrame({name: as_numeric(sheet[name]) for name in sheet}, sheet.index)
     for name in (*outcome, *covariates):
         samples[name] = merge_spellings(samples[name], notes)
@@ -148,6 +153,19 @@ def _refuse_censored_times(samples: pd.DataFrame, outcome: str) -> None:
                     "time is censored.",
                     about="event",
                 )
+
+
+def _within_limits(column: pd.Series) -> pd.Series:
+    """Among numbers, <4 becomes 2 and >89 becomes 89. As missing they would get the mean."""
+    if column.dtype != object:
+        return column
+    texts = pd.Series(as_text(column), column.index, object)
+    if not (bounded := where_text(texts.to_numpy(), lambda text: bool(_BOUND.match(text)))).any():
+        return column
+    if texts[where_text(texts.to_numpy(), is_plain_number)].nunique() <= 2:
+        return column  # categories, such as <60 and >60
+    limits = texts[bounded].str[1:].astype(float) / np.where(texts[bounded].str[0] == "<", 2, 1)
+    return column.mask(bounded, limits.astype(str))
 
 
 def _check_covariate(column: pd.Series) -> None:

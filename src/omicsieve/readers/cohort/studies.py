@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block, as_block
+from omicsieve.data.censoring import with_censoring
 from omicsieve.data.cohort import DEFAULT_BLOCK, MethodsNote
 from omicsieve.data.duplicates import check_distinct
 from omicsieve.data.features import Features, objects, unversioned
@@ -99,7 +100,7 @@ def _joined(
     studies = [table.block.name for table in tables]
     blocks = [table.block for table in tables]
     assays = [assay_of(block) for block in blocks]
-    of_taxa = any(assay.name == "microbiome" for assay in assays) and all(
+    of_taxa = any(assay.is_compositional for assay in assays) and all(
         assay.is_raw or assay.is_used_as_given for assay in assays
     )
     scaled = on_one_scale(blocks, assays, of_taxa, applying=bool(options.known_features))
@@ -118,6 +119,8 @@ def _joined(
         features = _features(blocks, keys, wanted, by_symbol)
         parts = zip(scaled.values, keys, strict=True)
         values = np.concatenate([_columns(own, key, wanted, scaled.adds) for own, key in parts])
+    if any("censored" in block.features.details for block in blocks):
+        features = with_censoring(features, values)
     basis = (
         f"all their {counted(len(features), 'taxon', 'taxa')}, with zero for one that a study lacks"
         if of_taxa

@@ -12,8 +12,9 @@ from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.options.reading import ReadOptions
 from omicsieve.readers import limits
 from omicsieve.readers.cells.grid import Grid, TextCells, missing_as_none
-from omicsieve.readers.cells.numbers import are_not_measured
+from omicsieve.readers.cells.numbers import are_not_measured, censored_ends
 from omicsieve.readers.table import set_aside
+from omicsieve.readers.table.censored_cells import with_censored_cells
 from omicsieve.readers.table.column_roles import column_roles
 from omicsieve.readers.table.feature_ids import name_features
 from omicsieve.readers.table.parsed import ParsedTable
@@ -63,7 +64,9 @@ def samples_in_rows(
     if not len(rows):
         raise InputError(f"{grid.name} has no samples. Give a table with a header and rows.")
     roles = column_roles(grid, rows, columns, options)
-    notes = [*grid.all_notes, *_check_stray_text(roles.stray_text, grid.name, place)]
+    is_censored = np.logical_or(*censored_ends(roles.stray_text.texts))
+    censored, stray = roles.stray_text.take(is_censored), roles.stray_text.take(~is_censored)
+    notes = [*grid.all_notes, *_check_stray_text(stray, grid.name, place)]
     if not len(kept := roles.features):
         raise InputError(
             f"{grid.name} has no measurements, only {listing(grid.header[columns]) or 'ids'}. "
@@ -84,7 +87,9 @@ def samples_in_rows(
     if len(roles.aside):
         notes.append(set_aside.account(grid.header[roles.aside], "features"))
     described = f"{grid.format}, with samples in {'columns' if transposed else 'rows'}"
+    places = np.searchsorted(rows, censored.rows), np.searchsorted(kept, censored.columns)
     block = Block(DEFAULT_BLOCK, values, features)
+    block = with_censored_cells(block, TextCells(*places, censored.texts), notes)
     return ParsedTable(block, sample_ids, described, samples, notes=tuple(notes))
 
 
