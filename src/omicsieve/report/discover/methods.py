@@ -14,11 +14,13 @@ from omicsieve.errors import counted, joined
 from omicsieve.learners.base import Learner
 from omicsieve.protocol.model_file import needs
 from omicsieve.report.by_batch import PREDICTION_INTERVAL
+from omicsieve.report.discover.q_values import q_value_method
 from omicsieve.report.markdown import sections_markdown
 from omicsieve.resampling.performance import compared_within
 from omicsieve.selectors.base import Selector
 from omicsieve.selectors.univariate import as_run
 from omicsieve.steps.base import Step
+from omicsieve.studies.discover import q_values
 from omicsieve.studies.discover.outer import ACROSS_BATCHES
 from omicsieve.studies.discover.study import Discovery
 
@@ -36,7 +38,12 @@ def _sources(discovery: Discovery) -> list[str]:
     sources = [as_run(method, discovery.cohort.outcome)[1] for method in methods]
     sources += [discovery.protocol.resampling.source, _STABILITY]
     sources += [_PERMUTATION] * (discovery.summary.permutation.p_value is not None)
+    sources += [q_values.SOURCE] * _has_q_values(discovery)
     return [source for source in dict.fromkeys(sources) if source]
+
+
+def _has_q_values(discovery: Discovery) -> bool:
+    return bool(discovery.signature["q_value"].notna().any())
 
 
 def _block(block: Block, named: bool) -> str:
@@ -120,6 +127,8 @@ def methods_paragraphs(discovery: Discovery) -> list[str]:
             judged.append("Permutations moved whole groups, or samples within a group.")
     else:
         judged.append(f"There was no permutation test. {test.reason}")
+    if _has_q_values(discovery):
+        judged.append(q_value_method(cohort, cite(q_values.SOURCE)))
     if summary.runs_on_cohort is not None:
         judged.append(
             f"This was analysis number {summary.runs_on_cohort} of this cohort and outcome. The "

@@ -21,6 +21,7 @@ from omicsieve.errors import counted
 from omicsieve.report.by_batch import batch_items, effects_figure
 from omicsieve.report.discover.formula import formula_items
 from omicsieve.report.discover.methods import methods_paragraphs, references
+from omicsieve.report.discover.q_values import established, q_text
 from omicsieve.report.discover.tripod import tripod_table
 from omicsieve.report.enrichment import enrichment_section
 from omicsieve.report.figures import estimates, samples
@@ -123,6 +124,7 @@ def _panel(discovery: Discovery) -> Section:
             "Direction": signature["direction"].mask(signature["role"] == "reference", "reference"),
             "Weight": signature["weight"].map(lambda w: "" if np.isnan(w) else f"{w:+.2g}"),
             "Selected": signature["frequency"].map("{:.0%}".format),
+            "q": signature["q_value"].map(q_text),
             "Substitutes": signature["substitutes"],
         }
     )
@@ -130,6 +132,7 @@ def _panel(discovery: Discovery) -> Section:
         "Feature": table["Marker"].equals(table["Feature"]),
         "Block": len(discovery.cohort.blocks) == 1,
         "Weight": signature["weight"].isna().all(),
+        "q": signature["q_value"].isna().all(),
     }
     score = "that class's" if discovery.cohort.outcome.targets.shape[1] > 1 else "the model's"
     caption = (
@@ -140,7 +143,8 @@ def _panel(discovery: Discovery) -> Section:
         f"that would serve about as well (correlation of {LEAST_SUBSTITUTE_CORRELATION} or more)."
     )
     items: list[Item] = [
-        Table(table.drop(columns=[name for name in needless if needless[name]]), caption)
+        Table(table.drop(columns=[name for name in needless if needless[name]]), caption),
+        established(signature["q_value"]),
     ]
     if discovery.summary.signal != "found":
         items.insert(

@@ -11,7 +11,7 @@ from omicsieve.data.sampling import evenly
 from omicsieve.learners.linear import Linear
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.search import Search
-from omicsieve.runtime.arrays import Floats, Ints
+from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.stats.batches import within_batches
 from omicsieve.stats.columns import gather, orthonormal_basis, project, summarise, top_columns
 from omicsieve.stats.components import principal_axes
@@ -72,13 +72,15 @@ def signature_table(
             "weight": _marker_weights(model, search.cohort.outcome.closest_targets(centred)),
             "frequency": [times[key] / splits for key in keys],
             "substitutes": [substitutes[key] for key in keys],
-            "role": [
-                "reference" if place >= len(m.order) - m.n_references else "marker"
-                for m in model.members
-                for place in range(len(m.order))
-            ],
+            "role": ["reference" if one else "marker" for one in references(model)],
         }
     )
+
+
+def references(model: Model) -> Bools:
+    """Which of the model's markers only show the sample's level."""
+    parts = (np.arange(len(m.order)) >= len(m.order) - m.n_references for m in model.members)
+    return np.concatenate(list(parts))
 
 
 def _marker_weights(model: Model, targets: Ints) -> Floats:

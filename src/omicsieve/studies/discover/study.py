@@ -38,6 +38,7 @@ from omicsieve.studies.discover.assessment import Assessment, outer_splits, pred
 from omicsieve.studies.discover.decisions import decisions
 from omicsieve.studies.discover.outer import COVARIATES_ALONE, Job, Panel, panel_stability
 from omicsieve.studies.discover.permutation import Permutation, permutation_test
+from omicsieve.studies.discover.q_values import marker_q_values
 from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
 
@@ -112,6 +113,7 @@ def discover(
         times = Counter(marker for panel in panels for marker in set(panel))
         tried = (method for c in search.choices for r in c.recipes for method in r.methods)
         scores = signature.marker_scores(model, cohort)
+        table = signature.signature_table(model, search, times, len(panels))
         doubt = None if summary.signal == "found" else summary.verdict
         return Discovery(
             summary=summary,
@@ -119,7 +121,7 @@ def discover(
             protocol=protocol,
             model=ModelFile.of(model, cohort, summary.performance, doubt),
             methods=list(dict.fromkeys(tried)),
-            signature=signature.signature_table(model, search, times, len(panels)),
+            signature=table.assign(q_value=marker_q_values(model, search)),
             predictions=prediction_table(cohort, model.link, assessment.tested),
             curves=cohort.outcome.take(rows).curves(predictions, len(np.unique(rows))),
             cohort_table=cohort_table(cohort),
