@@ -106,3 +106,10 @@ def test_shared_controls(shared):
     assert set(cohort.outcome.levels) == {"GC", "BN", "HE"}
     olink = sv.read(shared / "faults" / "olink-sample-type" / "olink_type.csv")
     assert set(olink.samples["Sample_Type"]) == {"Case", "Control"}
+
+
+def test_many_qc_samples_outside_the_sheet_are_no_mismatch_of_ids():
+    ids = [*"abcd", *(f"QC{n}" for n in range(6))]
+    data = pd.DataFrame(np.arange(20.0).reshape(10, 2), ids, ["g1", "g2"])
+    sheet = pd.DataFrame({"class": list("xyxyx")}, list("abcde"))
+    assert len(sv.read(data, samples=sheet, outcome="class")) == 4

@@ -145,3 +145,11 @@ def test_shared_faults_of_codes_and_times(shared):
     cohort = sv.read(folder / "data.csv", outcome="days_to_death", **reading)
     assert len(cohort) == 40
     assert "16 events" in cohort.outcome.describe()
+
+
+def test_the_end_of_follow_up_is_no_code_but_minus_999_is_no_class():
+    ids = [f"s{i}" for i in range(24)]
+    sheet = pd.DataFrame({"time": [*range(20, 260, 20), *[1825] * 12]}, ids)
+    sheet["event"], sheet["class"] = np.repeat([1, 0], 12), ["-999", "x", *"xy" * 11]
+    assert len(sv.read(table(ids), samples=sheet, outcome="time", event="event")) == 24
+    assert set(labels(sv.read(table(ids), samples=sheet, outcome="class"))) == {"x", "y"}

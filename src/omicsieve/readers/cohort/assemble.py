@@ -16,7 +16,7 @@ from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cohort.blocks import align_samples, aligned_block, are_named, read_tables
-from omicsieve.readers.cohort.controls import find_controls
+from omicsieve.readers.cohort.controls import are_named_as_controls, find_controls
 from omicsieve.readers.cohort.feature_lists import Annotation, narrowed
 from omicsieve.readers.cohort.gene_map import by_gene
 from omicsieve.readers.cohort.pooled_qc import with_pools_used
@@ -252,7 +252,8 @@ def _join_sheet(
             ids = pd.Index(sheet.written[id_column], dtype=object)
             listed = (ids != "") & ~ids.duplicated()
             paired = ids.isin(ids[places[places >= 0]])
-            check_unpaired(sheet.frame.set_axis(ids)[listed], paired[listed], unknown, options)
+            patients = unknown[~are_named_as_controls(unknown)]
+            check_unpaired(sheet.frame.set_axis(ids)[listed], paired[listed], patients, options)
     joined = _reindexed(sheet.frame, places)
     if id_column is not None and not any(names.spelt(role, [id_column]) for role in options.roles):
         joined = joined.drop(columns=id_column)

@@ -83,5 +83,9 @@ def find_controls(sheet: pd.DataFrame, options: ReadOptions, notes: list[str]) -
     return Controls(pools, others)
 
 
+def are_named_as_controls(ids: Objects) -> Bools:
+    return where_text(ids, lambda text: bool(_POOL_ID.search(text) or _NO_SAMPLE_ID.search(text)))
+
+
 def _are(labels: Objects, kind: re.Pattern[str]) -> Bools:
     return where_text(labels, lambda text: names.is_named(text, kind))

@@ -1,5 +1,6 @@
 """Numbers that stand for a missing value, such as -999, and the codes that a user declares."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from omicsieve.errors import counted, joined, listing, option
 from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.cells.grid import where_text
 from omicsieve.readers.cells.numbers import is_plain_number
 from omicsieve.readers.table.sample_columns import as_numeric
 from omicsieve.runtime.arrays import Array, Floats
@@ -20,6 +22,7 @@ from omicsieve.runtime.arrays import Array, Floats
 _NINES = [float("9" * digits) for digits in range(1, 10)]
 _USUAL = [*_NINES, *(float(d * n) for d in "678" for n in (3, 4, 5)), 998, 997, 9998, 9997]
 _CODES = np.array([*_USUAL, *(-code for code in _USUAL), -88, -77, 999.9, -999.9, -99.9, -999.99])
+_AMONG_LABELS = re.compile(r"-99+(\.0*)?$")
 _FAR = 3  # times the range of the other values
 _MANY_VALUES = 10
 
@@ -40,7 +43,8 @@ def _far_codes(values: Array, tally: Array | None = None) -> list[float]:
     suspects = is_usual.copy()
     if len(distinct) > _MANY_VALUES:
         ends = distinct[[0, -1]]
-        suspects[[0, -1]] |= (ends == np.rint(ends)) & (ends != 0)
+        # In one column, a far and repeated maximum may be the day on which follow-up ended.
+        suspects[[0, -1]] |= (ends == np.rint(ends)) & (ends < 0 if tally is None else ends != 0)
     found = []
     for place in np.flatnonzero(suspects):
         code, others = distinct[place], ~is_usual
@@ -115,6 +119,8 @@ def columns_without_codes(
             is_label = names.is_id(name) or names.is_named(name, *names.BATCHES)
             found = _far_codes(values) if options.finds_missing_codes and not is_label else []
             coded |= numbers.isin([*declared, *found])
+        elif options.finds_missing_codes:
+            coded |= where_text(as_text(column), lambda text: bool(_AMONG_LABELS.match(text)))
         if coded.any():
             sheet[name] = column.mask(coded)
             if name in in_use or options.known_features:
