@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
 import pandas as pd
 
 from omicsieve.api.command import LoadedFromFile, with_options
@@ -71,21 +72,18 @@ class SignatureModel(LoadedFromFile):
             The table that `omicsieve.predict` gives.
         """
         cohort = self.read(*data, **only(Reading, options))
-        matched = match(self.stored, cohort, options["standardise"])
+        matched = match(self.stored.at(options["horizon"]), cohort, options["standardise"])
         matched.require_scale()
         cohort, declined = matched.cohort, matched.declined
         for line in cohort.notes:
             note(line)
         if self.stored.doubt is not None:
             note(f"Do not rely on this model. At its discovery: {self.stored.doubt}")
-        table = self.stored.model.link.table(matched.predict())
+        link, predictions = matched.model.link, matched.predict()
+        table = link.table(predictions)
         called = table[declined == ""]
-        chances = called.filter(regex="^p_")
-        if chances.shape[1] == 2 and (chances.idxmax(axis=1) != "p_" + called["prediction"]).any():
-            note(
-                "Some samples are called the less probable class: the threshold is the positive "
-                "class's share in training, not 0.5, to weigh sensitivity and specificity equally."
-            )
+        for line in link.remarks(predictions.take(np.flatnonzero(declined == ""))):
+            note(line)
         table = called.reindex(table.index).assign(note=declined)
         table.insert(0, "sample", cohort.sample_ids)
         return table
@@ -115,8 +113,9 @@ def predict(
         cohort: A Cohort, an array, or the data to read with the options of `read`.
 
     Returns:
-        The columns sample, prediction and score, p_<class> for each class, and note. A sample
-        that gets no call has an empty prediction and score, and the reason in `note`.
+        The columns sample, prediction and score, p_<class> for each class or risk_by_<time> for
+        each horizon, and note. A sample that gets no call has an empty prediction and score, and
+        the reason in `note`.
 
     Examples:
         >>> list(sv.predict(sv.demo("quick").model, "expression.csv.gz"))[:3]

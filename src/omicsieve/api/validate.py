@@ -11,6 +11,7 @@ from omicsieve.api.model import SignatureModel, load_model
 from omicsieve.api.read import Data, as_cohort, check_data, note_account
 from omicsieve.api.results import KeysOf, Result
 from omicsieve.data.cohort import Cohort
+from omicsieve.data.outcomes import Purpose
 from omicsieve.document.page import Page
 from omicsieve.errors import InputError
 from omicsieve.options.commands import Validate
@@ -77,8 +78,16 @@ def validate(
     if not isinstance(cohort, Cohort):
         cohort = read_with_outcome(next(iter(loaded.values())), cohort, dict(options))
     stored = {name: one.stored for name, one in loaded.items()}
+    cohort = cohort.replace(
+        outcome=cohort.outcome.with_purpose(Purpose(time_unit=options["time_unit"]))
+    )
     validation = study.validate(
-        stored, cohort, options["standardise"], options["prevalence"], options["seed"]
+        stored,
+        cohort,
+        options["standardise"],
+        options["prevalence"],
+        options["seed"],
+        options["horizon"],
     )
     return ValidateResult(validation, loaded.values())
 

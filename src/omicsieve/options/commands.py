@@ -11,21 +11,42 @@ from omicsieve.options.kinds import Choice, Count, File, Flag, Limit, Lists, Num
 from omicsieve.options.shared import (
     Applying,
     GeneOntology,
+    Horizon,
     Names,
     Permutations,
     Prevalence,
     Reading,
     Running,
     Seeded,
+    TimeUnit,
 )
 
 Integration = Literal["together", "vote", "stack"]
 
 
-class ProtocolChanges(Permutations, Prevalence, total=False):
+class ProtocolChanges(Permutations, Prevalence, Horizon, TimeUnit, total=False):
     """Each replaces the setting of its name in the protocol, or in the protocol's `search`."""
 
     max_size: Annotated[int | None, Count("Most markers", "The most markers to allow.", least=1)]
+    sensitivity: Annotated[
+        float | None,
+        Number(
+            "Sensitivity to hold",
+            "Lock the threshold to find this share of the positives, such as 0.95, to rule out.",
+            above=0,
+            below=1,
+        ),
+    ]
+    specificity: Annotated[
+        float | None,
+        Number(
+            "Specificity to hold",
+            "Lock the threshold to clear this share of the negatives, to rule in. With a "
+            "sensitivity too, samples between the two thresholds are indeterminate.",
+            above=0,
+            below=1,
+        ),
+    ]
     panel_only: Annotated[
         bool | None,
         Flag(
@@ -57,7 +78,7 @@ class Demo(Running, Permutations, total=False):
     pass
 
 
-class Validate(Applying, Running, Prevalence, total=False):
+class Validate(Applying, Running, Prevalence, TimeUnit, total=False):
     pass
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Protocol, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, TypedDict, get_args
 
 from omicsieve.options.kinds import (
     Choice,
@@ -35,6 +35,7 @@ class LoadedOntology(Protocol):
 type PathOrTable = str | PathLike[str] | pd.DataFrame
 type PathOrOntology = str | Path | LoadedOntology
 type Names = str | Sequence[str]
+type TimeUnits = Literal["days", "weeks", "months", "years"]
 
 TAXON_RANKS = ("kingdom", "phylum", "class", "order", "family", "genus", "species", "strain")
 
@@ -348,7 +349,32 @@ class Prevalence(TypedDict, total=False):
     ]
 
 
-class Applying(Reading, total=False):
+class Horizon(TypedDict, total=False):
+    horizon: Annotated[
+        float | Iterable[float] | str | None,
+        Several(
+            "Horizons",
+            "For survival, the times by which to give the probability of the event, in the unit "
+            "of the model's training times.",
+            "T,T",
+            each=Number("", "", above=0),
+        ),
+    ]
+
+
+class TimeUnit(TypedDict, total=False):
+    time_unit: Annotated[
+        str | None,
+        Choice(
+            "Unit of time",
+            "The unit of these survival times, where their column's name does not show it.",
+            "UNIT",
+            choices={unit: unit.capitalize() for unit in get_args(TimeUnits.__value__)},
+        ),
+    ]
+
+
+class Applying(Reading, Horizon, total=False):
     standardise: Annotated[
         bool,
         Flag(

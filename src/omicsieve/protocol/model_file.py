@@ -70,6 +70,13 @@ class ModelFile(BaseModel):
         model = replace(self.model, link=self.model.link.facing(outcome))
         return self.model_copy(update={"model": model})
 
+    def at(self, horizons: tuple[float, ...] | None) -> ModelFile:
+        """The same model, for other horizons if any are given."""
+        if not horizons:
+            return self
+        model = replace(self.model, link=self.model.link.at(horizons))
+        return self.model_copy(update={"model": model})
+
     @property
     def checksum(self) -> str:
         """The one in its file."""

@@ -103,7 +103,10 @@ class Search:
             mixes = targets - within_batches(targets, codes) - targets.mean(axis=0)
             scores = within_batches(scores, codes)
             scores += centre + mixes @ within_slopes(scores, targets, codes)
-        return Model(outcome.calibrate(scores), choice.blend, members)
+        # A new sample's score keeps its batch's offset, so a threshold must allow for that.
+        as_given, units = choice.held_out[repeats, rows], self.cohort.units[rows]
+        link = outcome.lock(outcome.calibrate(scores), as_given, units, self.protocol.purpose)
+        return Model(link, choice.blend, members)
 
     def _pool(
         self, preparation: Preparation, ratios: tuple[str, ...], learn_from: Ints | None = None

@@ -5,14 +5,15 @@ import math
 from functools import cached_property
 from typing import Literal, Self, Unpack
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 from omicsieve.assays.base import Assay
-from omicsieve.data.outcomes import OUTCOMES
+from omicsieve.data.outcomes import OUTCOMES, Purpose
 from omicsieve.errors import InputError, option, suggestion
 from omicsieve.learners.base import LEARNERS, Learner
 from omicsieve.options.commands import Integration, ProtocolChanges
 from omicsieve.options.groups import changed, checked
+from omicsieve.options.shared import TimeUnits
 from omicsieve.resampling.splitters import SPLITTERS, Splitter
 from omicsieve.runtime.methods import MAX_COMBINATIONS, Spec
 from omicsieve.selectors.base import SELECTORS, Selector
@@ -118,6 +119,10 @@ class Protocol(_Section):
     estimator: Spec = "nested"
     permutations: int = Field(99, ge=0, le=1_000_000)
     prevalence: float | None = Field(None, gt=0, lt=1)  # at which to state predictive values
+    sensitivity: float | None = Field(None, gt=0, lt=1)  # that the threshold is locked for
+    specificity: float | None = Field(None, gt=0, lt=1)
+    horizon: tuple[PositiveFloat, ...] | None = None  # times by which to predict the event
+    time_unit: TimeUnits | None = None
     search: Rule = Rule()
     candidates: tuple[Candidates, ...] = Field(min_length=1)
 
@@ -129,6 +134,10 @@ class Protocol(_Section):
     @property
     def resampling(self) -> Splitter:
         return SPLITTERS.create(self.estimator)
+
+    @property
+    def purpose(self) -> Purpose:
+        return Purpose(self.sensitivity, self.specificity, self.horizon or (), self.time_unit)
 
     def candidates_for(self, outcome_kind: str) -> list[Candidates]:
         """The entries that serve this kind of outcome. A wrong pairing is refused."""

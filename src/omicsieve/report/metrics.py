@@ -6,9 +6,10 @@ from omicsieve.data.outcomes import Outcome
 from omicsieve.document.page import Fact, Table
 from omicsieve.errors import option
 from omicsieve.resampling.performance import Performance
+from omicsieve.studies.validate.hazards import HazardRatio
 
 
-def estimate_fact(label: str, performance: Performance, sign: str = "") -> Fact:
+def estimate_fact(label: str, performance: Performance | HazardRatio, sign: str = "") -> Fact:
     p = performance
     return Fact(
         label, f"{p.estimate:{sign}.2f}", f"95% interval {p.low:{sign}.2f} to {p.high:{sign}.2f}"
@@ -22,7 +23,7 @@ def metrics_table(
         """Two decimals, unless the outcome's unit makes the whole row tiny or huge."""
         values = one.estimate, one.low, one.high
         style = ".2f" if 0.05 <= max(map(abs, values)) < 1000 else ".3g"
-        estimate, low, high = (format(value, f"z{style}") for value in values)
+        estimate, low, high = (format(v, f"z{style}").replace("inf", "∞") for v in values)
         return estimate, f"{low} to {high}"
 
     rows = [
@@ -35,6 +36,11 @@ def metrics_table(
         caption += (
             " Predictive values hold for this cohort's mix of classes unless a prevalence is "
             f"stated ({option('prevalence')})."
+        )
+    if outcome.purpose.has_grey_zone:
+        caption += (
+            " Sensitivity is the share of cases that are not ruled out, and specificity the share "
+            "of the others that are not ruled in."
         )
     if outcome.targets.shape[1] > 1:
         caption += " Rates and AUCs are means over each class against the rest."

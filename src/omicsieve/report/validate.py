@@ -14,6 +14,7 @@ from omicsieve.errors import counted, joined
 from omicsieve.report.by_batch import PREDICTION_INTERVAL, batch_items
 from omicsieve.report.figures.estimates import forest_figure
 from omicsieve.report.figures.predictions import prediction_figures
+from omicsieve.report.hazards import hazards_methods, hazards_section
 from omicsieve.report.markdown import sections_markdown
 from omicsieve.report.metrics import estimate_fact, metrics_table
 from omicsieve.studies.validate.study import Validation
@@ -30,6 +31,8 @@ def validation_page(validation: Validation) -> Page:
         shown["at discovery"] = summary.discovery
     if summary.difference is not None:
         facts.append(estimate_fact("Difference", summary.difference, "+"))
+    if (ratio := summary.hazard_ratio) is not None:
+        facts.append(estimate_fact("Hazard ratio per SD", ratio))
     facts.append(Fact("Locked calls", "hold" if summary.calls_hold else "fail"))
     left_out = f"{summary.training_samples_left_out} left out as training samples"
     facts.append(Fact("Samples", f"{summary.samples:,}", left_out))
@@ -57,12 +60,15 @@ def validation_page(validation: Validation) -> Page:
             f"{summary.delong.high:.3f}. The one above starts from the same variance, but does "
             "not become too narrow on few samples or near an AUC of 1."
         )
+    names, _, use = validation.model.model.link.formula()
+    rule = f"It computes the {joined(names)}. {use}"
     sections = [
         Section("Agreement", [figure]),
         Section("Performance", items),
+        *filter(None, [hazards_section(summary)]),
         *[Section("Batches", batch_items(outcome, summary.by_batch, summary.new_batch))]
         * (len(summary.by_batch) > 1),
-        Section("The model", [_model_line(validation), Bullets(validation.model.about)]),
+        Section("The model", [_model_line(validation), Bullets([*validation.model.about, rule])]),
         cohort_section(validation.cohort_table),
         account_section(summary.account),
         Section("Methods", methods_paragraphs(validation)),
@@ -112,6 +118,7 @@ def methods_paragraphs(validation: Validation) -> list[str]:
             f"required that to rule out a fall of {MARGIN:g}. The locked calls were judged apart "
             "from the ranking."
         )
+    judged += [*outcome.purpose_methods(), *hazards_methods(summary)]
     if len(summary.models) > 1:
         judged.append(
             f"It was the best of {len(summary.models)} models, and its estimate was lowered by a "

@@ -18,6 +18,7 @@ from omicsieve.stats.intervals import (
     inflation,
     interval,
     pair_interval,
+    ratio_interval,
     recalibrated_slope_limit,
     resampled_pair_interval,
 )
@@ -60,6 +61,9 @@ def performance(
     model that learnt from the other samples, and the interval widens for that.
     """
     metric = metric or cohort.outcome.metrics()[0]
+    if isinstance(metric, PooledMetric) and metric.ratio_of is not None:
+        rates = (performance(cohort, tested, splitter, rate) for rate in metric.ratio_of)
+        return _ratio(metric.name, *rates)
     batches = None if splitter is None else compared_within(cohort)
     measured = measure(metric, tested, cohort.units, batches)
     if batches is not None and np.isnan(measured.estimate):
@@ -85,6 +89,13 @@ def performance(
         elif metric.lift == "recalibration":
             high = max(high, recalibrated_slope_limit(value, variance))
     return Performance(metric=metric.name, estimate=value, low=low, high=high)
+
+
+def _ratio(name: str, top: Performance | None, bottom: Performance | None) -> Performance | None:
+    if top is None or bottom is None or top.estimate == bottom.estimate == 0:
+        return None
+    value, low, high = ratio_interval(*((p.estimate, p.low, p.high) for p in (top, bottom)))
+    return Performance(metric=name, estimate=value, low=low, high=high)
 
 
 def all_metrics(

@@ -27,8 +27,7 @@ def on_all_rows(predictions: Predictions) -> list[Tested]:
 
 def stacked(tested: Sequence[Tested]) -> tuple[Ints, Predictions]:
     rows = np.concatenate([one.split.test for one in tested])
-    values = np.concatenate([one.predictions.values for one in tested])
-    return rows, Predictions(values, np.concatenate([one.predictions.calls for one in tested]))
+    return rows, Predictions.join([one.predictions for one in tested])
 
 
 def out_of_fold(tested: Sequence[Tested]) -> list[Tested]:

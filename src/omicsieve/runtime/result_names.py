@@ -3,7 +3,7 @@
 They let a run refuse before the analysis. A name that is missing here is still never written over.
 """
 
-_OF_PREDICTIONS = "roc confusion calibration decision predicted kaplan_meier"
+_OF_PREDICTIONS = "roc confusion calibration decision decision_* predicted kaplan_meier"
 
 # The files beside result.json and report.html, and the stems of the figures.
 _STUDIES = {

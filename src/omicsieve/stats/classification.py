@@ -94,7 +94,9 @@ def calibration_intercept(is_case: Bools, chances: Floats) -> float:
     return shift
 
 
-def net_benefit(is_case: Bools, acted_on: Bools, thresholds: Floats) -> Floats:
-    """Vickers and Elkin (2006). `acted_on` is thresholds by samples."""
-    true, false = (acted_on & is_case).mean(axis=1), (acted_on & ~is_case).mean(axis=1)
-    return np.asarray(true - false * thresholds / (1 - thresholds))
+def net_benefit(cases: Floats, others: Floats, chances: Floats, thresholds: Floats) -> Floats:
+    """Of acting where the chance reaches each threshold (Vickers and Elkin 2006). `cases` and
+    `others` say how much each sample counts as one."""
+    acted_on = chances >= thresholds[:, None]
+    harm = acted_on @ others * thresholds / (1 - thresholds)
+    return np.asarray((acted_on @ cases - harm) / len(chances))

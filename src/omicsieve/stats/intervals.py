@@ -111,3 +111,16 @@ def delong(is_case: Bools, scores: Floats) -> tuple[Floats, Floats]:
     placements = right / pairs
     parts = (np.cov(placements[:, side]) / side.sum() for side in (is_case, ~is_case))
     return placements[:, is_case].mean(axis=1), np.atleast_2d(sum(parts))
+
+
+def ratio_interval(
+    top: tuple[float, float, float], bottom: tuple[float, float, float]
+) -> tuple[float, float, float]:
+    """The estimate and limits of a ratio, from those of two independent rates (Zou and Donner
+    2008, on the log scale). Over a rate of zero, the estimate and upper limit are infinite."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        (a, a_low, a_high), (b, b_low, b_high) = np.log(top), np.log(bottom)
+        low, high = a - b - np.hypot(a - a_low, b_high - b), a - b + np.hypot(a_high - a, b - b_low)
+        low = a_low - b_high if bottom[0] == 0 else low if top[0] else -np.inf
+        high = a_high - b_low if top[0] == 0 else high if bottom[0] else np.inf
+        return float(np.exp(a - b)), float(np.exp(low)), float(np.exp(high))

@@ -11,6 +11,7 @@ from omicsieve.data.outcomes.base import OUTCOMES, Calibration, Outcome
 from omicsieve.data.outcomes.classes import CLASSES, Classes
 from omicsieve.data.outcomes.continuous import Continuous
 from omicsieve.data.outcomes.predictions import Predictions
+from omicsieve.data.outcomes.purpose import Purpose
 from omicsieve.data.outcomes.survival import Survival
 from omicsieve.errors import InputError
 
@@ -22,6 +23,7 @@ __all__ = [
     "Continuous",
     "Outcome",
     "Predictions",
+    "Purpose",
     "Survival",
     "as_outcome",
 ]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from omicsieve.data.outcomes.metrics import Metric
 from omicsieve.data.outcomes.predictions import Predictions
+from omicsieve.data.outcomes.purpose import Purpose
 from omicsieve.errors import InputError, option
 from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
 from omicsieve.runtime.stored import Stored
@@ -43,6 +44,18 @@ class Calibration(Stored, ABC):
         """The same calibration, oriented to the positive class that the user stated."""
         return self
 
+    def at(self, horizons: tuple[float, ...]) -> Calibration:
+        """The same calibration, giving the probability of the event by these times."""
+        raise InputError(
+            f"{option('horizon')} is a time of follow-up, but this model does not predict "
+            "survival. Leave it out.",
+            about="horizon",
+        )
+
+    def remarks(self, predictions: Predictions) -> list[str]:
+        """What a reader of these predictions might take for a fault."""
+        return []
+
 
 class Outcome(ABC):
     name: str
@@ -57,6 +70,7 @@ class Outcome(ABC):
     # Whether its likelihood is least squares, so that a learner's scores are in its own units.
     squared_loss: ClassVar[bool] = False
     levels: tuple[str, ...] = ()  # the names of its classes, if it has any
+    purpose: Purpose = Purpose()
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
@@ -130,6 +144,41 @@ class Outcome(ABC):
 
     @abstractmethod
     def calibrate(self, held_out_scores: Floats) -> Calibration: ...
+
+    def with_purpose(self, purpose: Purpose) -> Self:
+        """The outcome, to be measured for that purpose. Refuses one that it cannot serve."""
+        for name in purpose.targets:
+            raise InputError(
+                f"{option(name)} sets the threshold between two classes, but {self.name!r} is a "
+                f"{self.kind} outcome. Leave it out, or study two classes.",
+                about=name,
+            )
+        if purpose.horizons or purpose.time_unit:
+            name = "horizon" if purpose.horizons else "time_unit"
+            raise InputError(
+                f"{option(name)} is for survival, but {self.name!r} is a {self.kind} outcome. "
+                f"Leave it out, or name the status with {option('event')}.",
+                about=name,
+            )
+        return self
+
+    def lock(self, link: Calibration, scores: Floats, units: Ints, purpose: Purpose) -> Calibration:
+        """Set this outcome's calibration for a purpose, from held-out scores as new samples
+        would have them."""
+        return link
+
+    def purpose_cautions(self, units: Ints, locking: bool) -> list[str]:
+        """Where these samples are too few for the purpose: to lock a model, or else to test one."""
+        return []
+
+    def purpose_methods(self) -> list[str]:
+        """Sentences for the methods text."""
+        return []
+
+    def decision_weights(self) -> tuple[Floats, Floats] | None:
+        """If a decision can rest on the first of `Predictions.chances`: how much each sample
+        counts as a case, and as none."""
+        return None
 
     @abstractmethod
     def metrics(self, prevalence: float | None = None) -> list[Metric]:

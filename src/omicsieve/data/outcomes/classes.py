@@ -8,12 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri, softmax
+from scipy.special import expit, ndtr, ndtri, softmax
 
+from omicsieve.data.outcomes import thresholds
 from omicsieve.data.outcomes.base import Calibration, Outcome
-from omicsieve.data.outcomes.class_measures import class_curves, class_metrics
+from omicsieve.data.outcomes.class_measures import INDETERMINATE, class_curves, class_metrics
 from omicsieve.data.outcomes.metrics import Metric
 from omicsieve.data.outcomes.predictions import Predictions
+from omicsieve.data.outcomes.purpose import Purpose
 from omicsieve.errors import InputError, counted, listing, option, suggestion
 from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
 from omicsieve.stats.calibration import fit_softmax
@@ -35,6 +37,7 @@ class Classes(Outcome):
     codes: Ints
     levels: tuple[str, ...]
     positive_is_stated: bool = False  # by the user, and so not to be overruled by a model
+    purpose: Purpose = Purpose()  # noqa: RUF009
 
     metric = "auc"
     metric_title = "AUC"
@@ -47,7 +50,9 @@ class Classes(Outcome):
         return len(self.codes)
 
     def take(self, rows: Ints) -> Self:
-        return type(self)(self.name, self.codes[rows], self.levels, self.positive_is_stated)
+        return type(self)(
+            self.name, self.codes[rows], self.levels, self.positive_is_stated, self.purpose
+        )
 
     @property
     def strata(self) -> Ints:
@@ -139,7 +144,9 @@ class Classes(Outcome):
         return f"in {self.levels[-1]}"
 
     def metrics(self, prevalence: float | None = None) -> list[Metric]:
-        return class_metrics(self.codes, len(self.levels), self.scored_classes, prevalence)
+        return class_metrics(
+            self.codes, len(self.levels), self.scored_classes, prevalence, self.purpose
+        )
 
     def curves(self, predictions: Predictions, samples: int) -> dict[str, pd.DataFrame]:
         return class_curves(self.codes, self.levels, self.scored_classes, predictions, samples)
@@ -181,6 +188,41 @@ class TwoClasses(Classes):
         chance = 0.5 + 0.5 * np.tanh(fitted / 2)
         return self.codes - chance, chance * (1 - chance)
 
+    def with_purpose(self, purpose: Purpose) -> Self:
+        super().with_purpose(replace(purpose, sensitivity=None, specificity=None))
+        return replace(self, purpose=purpose)
+
+    def lock(self, link: Calibration, scores: Floats, units: Ints, purpose: Purpose) -> Calibration:
+        assert isinstance(link, ClassCalibration)
+        odds = link.slope * scores[:, 0] + link.intercepts[1] - link.intercepts[0]
+        limits = expit(thresholds.locked_limits(self.codes == 1, odds, units, purpose)).tolist()
+        if not limits:
+            return link
+        return replace(
+            link,
+            threshold=limits[-1],
+            rule_out=limits[0] if purpose.has_grey_zone else None,
+            sensitivity=purpose.sensitivity,
+            specificity=purpose.specificity,
+        )
+
+    def purpose_cautions(self, units: Ints, locking: bool) -> list[str]:
+        if locking:
+            return thresholds.too_few(self.codes, self.levels, units, self.purpose)
+        return []
+
+    def purpose_methods(self) -> list[str]:
+        return thresholds.threshold_methods(self.purpose)
+
+    def decision_weights(self) -> tuple[Floats, Floats]:
+        return 1.0 * self.codes, 1.0 - self.codes
+
+    def failure_of_calls(self, predictions: Predictions) -> str | None:
+        if not self.purpose.targets:
+            return super().failure_of_calls(predictions)
+        auc = float(self.performance(predictions.values[None])[0])
+        return thresholds.missed_target(self.codes, predictions, self.purpose, auc)
+
 
 class SeveralClasses(Classes):
     kind = "multiclass"
@@ -204,18 +246,29 @@ def _per_class(scores: Floats) -> Floats:
 @dataclass(frozen=True)
 class ClassCalibration(Calibration, kind="softmax"):
     """Probabilities are the softmax of `slope * score + intercept`. Of two classes, the first
-    has score 0, and the second is called when its probability is above `threshold`."""
+    has score 0, and the second is called when its probability is above `threshold`. From there
+    down to `rule_out` lies the grey zone. `sensitivity` and `specificity` are what they were
+    locked for."""
 
     classes: tuple[str, ...]
     slope: float
     intercepts: Floats
     threshold: float | None
+    rule_out: float | None = None
+    sensitivity: float | None = None
+    specificity: float | None = None
+
+    @property
+    def purpose(self) -> Purpose:
+        return Purpose(self.sensitivity, self.specificity)
 
     def apply(self, scores: Floats) -> Predictions:
         chances = softmax(self.slope * _per_class(scores) + self.intercepts, axis=1)
         if self.threshold is None:
             return Predictions(chances, chances.argmax(axis=1))
-        return Predictions(chances[:, 1:], (chances[:, 1] > self.threshold).astype(np.int64))
+        called = chances[:, 1] > self.threshold
+        undecided = None if self.rule_out is None else ~called & (chances[:, 1] > self.rule_out)
+        return Predictions(chances[:, 1:], called.astype(np.int64), undecided=undecided)
 
     def probabilities(self, predictions: Predictions) -> Floats:
         values = predictions.values
@@ -223,9 +276,12 @@ class ClassCalibration(Calibration, kind="softmax"):
 
     def table(self, predictions: Predictions) -> pd.DataFrame:
         chances = zip(self.classes, self.probabilities(predictions).T, strict=True)
+        calls = np.array(self.classes, dtype=object)[predictions.calls]
+        if predictions.undecided is not None:
+            calls[predictions.undecided] = INDETERMINATE
         return pd.DataFrame(
             {
-                "prediction": np.array(self.classes, dtype=object)[predictions.calls],
+                "prediction": calls,
                 "score": predictions.values.max(axis=1),
                 **{f"p_{level}": chance for level, chance in chances},
             }
@@ -237,11 +293,25 @@ class ClassCalibration(Calibration, kind="softmax"):
                 "A class's probability is exp(its score) over the sum of exp(score) of all classes."
             )
             return [f"score of {level}" for level in self.classes], self.intercepts, use
-        use = (
-            f"The probability of {self.classes[1]} is 1 / (1 + exp(-log odds)), and it is called "
-            f"when that is above {self.threshold:.4f}."
-        )
+        use = f"The probability of {self.classes[1]} is 1 / (1 + exp(-log odds)). {self._rule()}"
         return [f"log odds of {self.classes[1]}"], self.intercepts[1:], use
+
+    def _rule(self) -> str:
+        rule = f"{self.classes[1]} is called at a probability above {self.threshold:.4g}"
+        if self.rule_out is not None and self.rule_out != self.threshold:
+            rule += f", and ruled out up to {self.rule_out:.4g}; between them it is {INDETERMINATE}"
+        rates = [f"a {name} of {100 * rate:g}%" for name, rate in self.purpose.targets.items()]
+        return f"The class {rule}." + f" That was locked for {' and '.join(rates)}." * bool(rates)
+
+    def remarks(self, predictions: Predictions) -> list[str]:
+        if self.purpose.targets:
+            return [self._rule()]
+        if (self.probabilities(predictions).argmax(axis=1) == predictions.calls).all():
+            return []
+        return [
+            "Some samples are called the less probable class: the threshold is the positive "
+            "class's share in training, not 0.5, to weigh sensitivity and specificity equally."
+        ]
 
     def facing(self, outcome: Outcome) -> ClassCalibration:
         if not (isinstance(outcome, Classes) and outcome.positive_is_stated):
@@ -249,8 +319,16 @@ class ClassCalibration(Calibration, kind="softmax"):
         if self.threshold is None or outcome.levels[-1].casefold() != self.classes[0].casefold():
             return self
         # Just below, so that a probability on the threshold keeps its call.
-        threshold = 1 - self.threshold - 1e-15
-        return ClassCalibration(self.classes[::-1], -self.slope, self.intercepts[::-1], threshold)
+        mirrored = [1 - end - 1e-15 for end in (self.threshold, self.rule_out) if end is not None]
+        return ClassCalibration(
+            self.classes[::-1],
+            -self.slope,
+            self.intercepts[::-1],
+            threshold=mirrored[-1],
+            rule_out=None if self.rule_out is None else mirrored[0],
+            sensitivity=self.specificity,
+            specificity=self.sensitivity,
+        )
 
     def match(self, outcome: Outcome) -> Classes:
         if not isinstance(outcome, Classes):
@@ -268,7 +346,7 @@ class ClassCalibration(Calibration, kind="softmax"):
                 about="where",
             )
         codes = np.array([own[level.casefold()] for level in outcome.levels])[outcome.codes]
-        return coded_classes(outcome.name, codes, self.classes)
+        return coded_classes(outcome.name, codes, self.classes).with_purpose(self.purpose)
 
 
 def coded_classes(name: str, codes: Ints, levels: tuple[str, ...]) -> Classes:

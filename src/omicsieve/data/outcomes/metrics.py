@@ -43,11 +43,21 @@ class PooledMetric:
     share: float = 1.0
     refitting: float = 1.0
     lift: Literal["more samples", "recalibration"] | None = None
+    # The two rates of which it is the ratio. Its interval then comes from theirs.
+    ratio_of: tuple[PooledMetric, PooledMetric] | None = None
 
 
 def slope_metric(function: Callable[[Ints, Predictions], float]) -> PooledMetric:
     """Each model is calibrated anew, so the final one's slope strays from the tested ones'."""
     return PooledMetric("calibration_slope", "Calibration slope", function, FREE, refitting=2.5)
+
+
+def ratio_metric(name: str, title: str, top: PooledMetric, bottom: PooledMetric) -> PooledMetric:
+    def ratio(rows: Ints, predicted: Predictions) -> float:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return float(np.divide(top.function(rows, predicted), bottom.function(rows, predicted)))
+
+    return PooledMetric(name, title, ratio, (0.0, np.inf), ratio_of=(top, bottom))
 
 
 Metric = PairMetric | PooledMetric

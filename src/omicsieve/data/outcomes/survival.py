@@ -1,27 +1,33 @@
 """Time to an event, with right censoring."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from omicsieve.data.outcomes import survival_measures as measures
 from omicsieve.data.outcomes.base import Calibration, Outcome, quantile_strata
+from omicsieve.data.outcomes.class_measures import decision_curve
 from omicsieve.data.outcomes.classes import find_level, is_control, label_text
 from omicsieve.data.outcomes.metrics import FREE, Metric, PairMetric, PooledMetric
 from omicsieve.data.outcomes.predictions import Predictions
-from omicsieve.errors import InputError, counted, listing, option
+from omicsieve.data.outcomes.purpose import Purpose
+from omicsieve.errors import InputError, counted, joined, listing, option
 from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
 from omicsieve.solvers.cox import COX, RiskSets
 from omicsieve.stats.calibration import LEAST_SLOPE
 from omicsieve.stats.columns import column_chunks, covariate_basis, gather, regress_out
 from omicsieve.stats.concordance import concordance_of_each, survival_pairs
 from omicsieve.stats.feature_tests import FeatureTest
-from omicsieve.stats.survival import kaplan_meier, uncensored_share
+from omicsieve.stats.hazards import baseline_hazard
+from omicsieve.stats.survival import uncensored_share
 
-RISK_GROUPS = ("low risk", "high risk")
+_DAYS_IN = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
+_UNIT_IN_NAME = re.compile(r"(?<![a-z])(day|week|month|year)s?(?![a-z])")
+_LEAST_AT_HORIZON = 10
 # Under such a name, 1 marks the event in some files and its absence in others.
 _NAMED_FOR_CENSORING = re.compile(r"(?i:cnsr|alive|censor)|(?<![a-z])cens|Cens|CENS")
 _FLAGS = {"0", "1", "false", "true", "no", "yes", "n", "y"}
@@ -34,6 +40,8 @@ class Survival(Outcome):
     event_name: str
     time: Floats
     event: Bools
+    purpose: Purpose = Purpose()  # noqa: RUF009
+    auc_time: float | None = None  # a locked model's, for the time-dependent AUC
 
     kind = "survival"
     metric = "c_index"
@@ -60,7 +68,14 @@ class Survival(Outcome):
         return len(self.time)
 
     def take(self, rows: Ints) -> Self:
-        return type(self)(self.name, self.event_name, self.time[rows], self.event[rows])
+        return type(self)(
+            self.name,
+            self.event_name,
+            self.time[rows],
+            self.event[rows],
+            self.purpose,
+            self.auc_time,
+        )
 
     @cached_property
     def risk_sets(self) -> RiskSets:
@@ -143,16 +158,87 @@ class Survival(Outcome):
     def effect_title(self, difference: str) -> str:
         return "log hazard ratio"
 
+    @property
+    def unit(self) -> str | None:
+        """As stated, or else as the column's name shows it."""
+        named = _UNIT_IN_NAME.findall(self.name.casefold())
+        return self.purpose.time_unit or (f"{named[0]}s" if len(named) == 1 else None)
+
+    def _when(self, time: float) -> str:
+        return f"{time:g} {self.unit}" if self.unit else f"time {time:g}"
+
+    @property
+    def _usual_time(self) -> float:
+        if self.auc_time is not None:
+            return self.auc_time
+        return float(np.median(self.time[self.event] if self.event.any() else self.time))
+
+    def _weights(self, horizon: float) -> tuple[Floats, Floats]:
+        return measures.horizon_weights(self.time, self.event, horizon)
+
+    def _reached(self) -> list[tuple[int, float]]:
+        """The horizons that follow-up reaches, each with its column of the predictions."""
+        return [pair for pair in enumerate(self.purpose.horizons) if pair[1] <= self.time.max()]
+
+    def with_purpose(self, purpose: Purpose) -> Self:
+        super().with_purpose(replace(purpose, horizons=(), time_unit=None))
+        first, last = self.time[self.event].min(initial=np.inf), self.time.max()
+        _check_horizons(purpose.horizons, first, last)
+        return replace(self, purpose=purpose)
+
+    def lock(self, link: Calibration, scores: Floats, units: Ints, purpose: Purpose) -> Calibration:
+        assert isinstance(link, RiskCalibration)
+        return replace(link, horizons=purpose.horizons, unit=purpose.time_unit or link.unit)
+
+    def purpose_cautions(self, units: Ints, locking: bool) -> list[str]:
+        lines = []
+        for horizon in self.purpose.horizons or ([] if locking else [self._usual_time]):
+            cases, others = (len(np.unique(units[own > 0])) for own in self._weights(horizon))
+            if not cases or horizon > self.time.max():
+                lines.append(
+                    f"The model cannot be judged at {self._when(horizon)}: this cohort has "
+                    f"{counted(cases, 'event')} by then, and follow-up ends at "
+                    f"{self.time.max():g}. Check that its times have the unit of training, or "
+                    f"choose another {option('horizon')}."
+                )
+            elif self.purpose.horizons and min(cases, others) < _LEAST_AT_HORIZON:
+                lines.append(
+                    f"Risks at {self._when(horizon)} are unsure: there are "
+                    f"{counted(cases, 'event')} by then, and {others} are still followed."
+                )
+        return lines
+
+    def purpose_methods(self) -> list[str]:
+        if not self.purpose.horizons:
+            return [
+                f"The time-dependent AUC is at {self._when(self._usual_time)}, the median time of "
+                "the events in training, with inverse weights for censoring."
+            ]
+        return [
+            f"The probability of the event by {joined(map(self._when, self.purpose.horizons))} "
+            "comes from a baseline hazard that was fitted within training, on the inner held-out "
+            "scores. There, the AUC, Brier score and net benefit have inverse weights for "
+            "censoring, and calibration is judged against Kaplan-Meier estimates."
+        ]
+
+    def decision_weights(self) -> tuple[Floats, Floats] | None:
+        return next((self._weights(time) for column, time in self._reached() if not column), None)
+
     def metrics(self, prevalence: float | None = None) -> list[Metric]:
         """Uno's C and the time-dependent AUC weight each event by the inverse of the chance that
         it was not censored. Uno's C stops where those weights would run away."""
         time, event = self.time, self.event
         followed = np.maximum(uncensored_share(time, event, time), 1e-12)
         stages = survival_pairs(time, event)[0]
-        horizon = float(np.median(time[event] if event.any() else time))
-        by_horizon = event & (time <= horizon)
-        # Those censored before the horizon are neither cases nor controls: stage -1 is never met.
-        status = np.where(by_horizon, 0, np.where(time > horizon, 1, -1))
+        timed: list[Metric] = []
+        for column, horizon in self._reached():
+            suffix = f"_{horizon:g}" if column else ""
+            timed += measures.horizon_metrics(
+                self._weights(horizon), column, suffix, self._when(horizon)
+            )
+        if not self.purpose.horizons:
+            usual = self._usual_time
+            timed.append(measures.time_auc(self._weights(usual), "time_auc", self._when(usual)))
 
         def slope(rows: Ints, predicted: Predictions) -> float:
             return float(self.take(rows).risk_sets.fit(predicted.values, np.zeros(1))[0])
@@ -160,22 +246,31 @@ class Survival(Outcome):
         return [
             PairMetric("c_index", "Harrell's C", [stages], [event.astype(np.float64)]),
             PairMetric("uno_c", "Uno's C", [stages], [event * (followed >= 0.1) / followed**2]),
-            PairMetric("time_auc", f"AUC at time {horizon:.4g}", [status], [by_horizon / followed]),
+            *timed,
             PooledMetric(
                 "calibration_slope", "Calibration slope", slope, FREE, lift="recalibration"
             ),
         ]
 
     def curves(self, predictions: Predictions, samples: int) -> dict[str, pd.DataFrame]:
-        parts = []
-        for code in np.unique(predictions.calls):
-            rows = predictions.calls == code
-            times, shares = kaplan_meier(self.time[rows], self.event[rows])
-            times, shares = np.append(0, times), np.append(1, shares)
-            at_risk = rows.sum() - np.searchsorted(np.sort(self.time[rows]), times)
-            points = {"time": times, "event_free": shares, "at_risk": at_risk * samples / len(self)}
-            parts.append(pd.DataFrame({"group": RISK_GROUPS[code], **points}))
-        return {"kaplan_meier": pd.concat(parts, ignore_index=True)}
+        time, event, repeats = self.time, self.event, len(self) / samples
+        groups = measures.group_curves(time, event, predictions.calls, repeats)
+        curves, calibration, decision = (
+            {"kaplan_meier": groups.assign(unit=self.unit or "")},
+            [],
+            [],
+        )
+        for column, horizon in self._reached():
+            chances, when = predictions.chances[:, column], self._when(horizon)
+            points = measures.calibration_points(time, event, chances, horizon, repeats)
+            calibration.append(points.assign(horizon=when))
+            cases, others = self._weights(horizon)
+            if cases.any():
+                decision.append(decision_curve(cases, others, chances).assign(horizon=when))
+        for name, parts in ("calibration", calibration), ("decision", decision):
+            if parts:
+                curves[name] = pd.concat(parts, ignore_index=True)
+        return curves
 
     def failure_of_calls(self, predictions: Predictions) -> str | None:
         high = int(predictions.calls.sum())
@@ -200,7 +295,33 @@ class Survival(Outcome):
         slope = self.risk_sets.fit(held_out_scores / spread, np.ones(1))[0]
         slope = max(float(slope), LEAST_SLOPE) / spread
         # Rounded, so that the cut is no sample's own score.
-        return RiskCalibration(slope, float(f"{slope * np.median(held_out_scores):.3g}"))
+        cut = float(f"{slope * np.median(held_out_scores):.3g}")
+        times, hazards = baseline_hazard(self.time, self.event, slope * held_out_scores[:, 0])
+        baseline = Baseline(times, hazards, float(self.time.max()))
+        return RiskCalibration(slope, cut, baseline, auc_time=self._usual_time, unit=self.unit)
+
+
+def _check_horizons(horizons: tuple[float, ...], first: float, last: float) -> None:
+    for horizon in horizons:
+        if not first <= horizon <= last:
+            raise InputError(
+                f"{option('horizon', f'{horizon:g}')} is outside the follow-up that the model "
+                f"learns from, which runs from its first event at {first:g} to {last:g}. Give a "
+                "time in that range, in the same unit.",
+                about="horizon",
+            )
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The cumulative hazard at a risk of zero. It steps up at `times`, and is known until `end`."""
+
+    times: Floats
+    hazards: Floats
+    end: float
+
+    def at(self, times: tuple[float, ...]) -> Floats:
+        return np.asarray(np.append(0, self.hazards)[np.searchsorted(self.times, times, "right")])
 
 
 @dataclass(frozen=True)
@@ -209,17 +330,38 @@ class RiskCalibration(Calibration, kind="risk"):
 
     slope: float
     cut: float
+    baseline: Baseline | None = None
+    horizons: tuple[float, ...] = ()
+    auc_time: float | None = None
+    unit: str | None = None
 
     def apply(self, scores: Floats) -> Predictions:
-        risk = self.slope * scores
-        return Predictions(risk, (risk[:, 0] > self.cut).astype(np.int64))
+        risk, chances = self.slope * scores, None
+        if self.horizons and self.baseline is not None:
+            chances = -np.expm1(-np.exp(risk) * self.baseline.at(self.horizons))
+        return Predictions(risk, (risk[:, 0] > self.cut).astype(np.int64), chances)
+
+    def at(self, horizons: tuple[float, ...]) -> RiskCalibration:
+        if self.baseline is None:
+            raise InputError(
+                f"This model has no baseline hazard, which {option('horizon')} needs. Run "
+                "discover again to get one that has.",
+                about="horizon",
+            )
+        _check_horizons(horizons, self.baseline.times.min(initial=np.inf), self.baseline.end)
+        return replace(self, horizons=horizons)
 
     def table(self, predictions: Predictions) -> pd.DataFrame:
-        groups = np.array(RISK_GROUPS, dtype=object)[predictions.calls]
-        return pd.DataFrame({"prediction": groups, "score": predictions.values[:, 0]})
+        groups = np.array(measures.RISK_GROUPS, dtype=object)[predictions.calls]
+        risks = {f"risk_by_{t:g}": predictions.chances[:, j] for j, t in enumerate(self.horizons)}
+        return pd.DataFrame({"prediction": groups, "score": predictions.values[:, 0], **risks})
 
     def formula(self) -> tuple[list[str], Floats, str]:
         use = f"It is a log relative hazard, and is called high above {self.cut:g}."
+        if self.horizons and self.baseline is not None:
+            hazards = zip(self.baseline.at(self.horizons), self.horizons, strict=True)
+            each = joined(f"{hazard:.4g} by time {time:g}" for hazard, time in hazards)
+            use += f" The probability of the event is 1 - exp(-H exp(risk)), where H is {each}."
         return ["risk"], np.zeros(1), use
 
     def match(self, outcome: Outcome) -> Survival:
@@ -229,7 +371,11 @@ class RiskCalibration(Calibration, kind="risk"):
                 f"{option('event')}.",
                 about="outcome",
             )
-        return outcome
+        time, unit = outcome.time, self.unit or outcome.unit
+        if unit and outcome.unit:
+            time = time * (_DAYS_IN[outcome.unit] / _DAYS_IN[unit])
+        purpose = Purpose(horizons=self.horizons, time_unit=unit)
+        return replace(outcome, time=time, purpose=purpose, auc_time=self.auc_time)
 
 
 def as_survival(

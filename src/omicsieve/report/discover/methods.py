@@ -96,6 +96,7 @@ def methods_paragraphs(discovery: Discovery) -> list[str]:
         f"{tried(Learner)}.",
         "Predictions were calibrated on the inner held-out scores, and any threshold was fixed "
         "in training.",
+        *outcome.purpose_methods(),
         "The final model is the result of that search on all samples.",
         *(line for line in summary.decisions if line not in advice),
     ]

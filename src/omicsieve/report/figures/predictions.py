@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.document.page import Figure
-from omicsieve.document.style import ACCENT, GREY, INK, colour, dashes, legend, marker, short_apart
+from omicsieve.document.style import GREY, INK, colour, dashes, legend, marker, short_apart
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def _by_class(data: pd.DataFrame, ax: Axes, x: str, y: str, points: bool) -> None:
     ax.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1)
-    curves = list(data.groupby("class", sort=False))
+    curves = list(data.groupby("horizon" if "horizon" in data else "class", sort=False))
     lines = [
         ax.plot(
             curve[x],
@@ -29,7 +29,10 @@ def _by_class(data: pd.DataFrame, ax: Axes, x: str, y: str, points: bool) -> Non
         for number, (_, curve) in enumerate(curves)
     ]
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    if len(curves) > 1:
+    if "low" in data:
+        for number, (_, curve) in enumerate(curves):
+            ax.vlines(curve[x], curve["low"], curve["high"], colour(number), linewidth=0.8)
+    if len(curves) > 1 or "horizon" in data:
         legend(ax, lines, [name for name, _ in curves])
 
 
@@ -41,10 +44,18 @@ def roc_curve(data: pd.DataFrame, ax: Axes) -> None:
 def calibration_curve(data: pd.DataFrame, ax: Axes) -> None:
     _by_class(data, ax, "predicted", "observed", points=True)
     ax.set(xlabel="Predicted probability", ylabel="Observed share")
+    if "horizon" in data and len(data):
+        limits = 0, min(1.1 * data[["predicted", "high"]].max(axis=None), 1.02)
+        ax.set(xlim=limits, ylim=limits, ylabel="Observed risk (Kaplan-Meier, 95% interval)")
 
 
 def decision_curve(data: pd.DataFrame, ax: Axes) -> None:
-    (model,) = ax.plot(data["threshold"], data["model"], color=ACCENT)
+    """Any column between `model` and `treat_all` is a rival."""
+    names = list(data.loc[:, "model":"treat_all"])[:-1]
+    models = [
+        ax.plot(data["threshold"], data.iloc[:, 1 + n], color=colour(n), linestyle=dashes(2 * n))[0]
+        for n in range(len(names))
+    ]
     (everyone,) = ax.plot(data["threshold"], data["treat_all"], color=GREY, linestyle="--")
     nobody = ax.axhline(0, color=INK, linewidth=0.8)
     top = data["treat_all"].max()
@@ -54,21 +65,22 @@ def decision_curve(data: pd.DataFrame, ax: Axes) -> None:
         xlabel="Threshold probability",
         ylabel="Net benefit",
     )
-    legend(ax, [model, everyone, nobody], ["Model", "Act on all", "Act on none"])
+    legend(ax, [*models, everyone, nobody], ["Model", *names[1:], "Act on all", "Act on none"])
 
 
 def confusion_matrix(data: pd.DataFrame, ax: Axes) -> None:
     labels = short_apart(data["observed"].unique(), 16)
     counts = data["samples"].to_numpy().reshape(len(labels), -1)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
-    places = np.arange(len(labels))
-    ax.pcolormesh(places, places, shares, cmap="Blues", vmin=0, vmax=1.15)
+    calls = short_apart(data["predicted"].iloc[: counts.shape[1]], 16)
+    places, columns = np.arange(len(labels)), np.arange(len(calls))
+    ax.pcolormesh(columns, places, shares, cmap="Blues", vmin=0, vmax=1.15)
     for (row, column), count in np.ndenumerate(counts):
         ink = "white" if shares[row, column] > 0.65 else INK
         size = min(11, 66 / len(labels))
         ax.text(column, row, f"{round(count, 1):g}", ha="center", va="center", color=ink, size=size)
-    crowded = sum(map(len, labels)) > 36
-    ax.set_xticks(places, labels, rotation=45 * crowded, ha="right" if crowded else "center")
+    crowded = sum(map(len, calls)) > 36
+    ax.set_xticks(columns, calls, rotation=45 * crowded, ha="right" if crowded else "center")
     ax.set_yticks(places, labels)
     ax.set(xlabel="Predicted", ylabel="Observed", ylim=(len(labels) - 0.5, -0.5))
 
@@ -88,6 +100,11 @@ def survival_curves(data: pd.DataFrame, ax: Axes) -> None:
         )[0]
         for n, (_, curve) in enumerate(groups)
     ]
+    for n, (_, curve) in enumerate(groups):
+        band = {"step": "post", "color": colour(n), "alpha": 0.15, "linewidth": 0}
+        ax.fill_between(curve["time"], curve["low"], curve["high"], **band)
+        left = curve[curve["censored"]]
+        ax.plot(left["time"], left["event_free"], "|", color=colour(n), markersize=5, mew=0.7)
     end = max(data["time"].max(), 1e-300)
     ax.set(ylabel="Share without the event", ylim=(0, 1.02), xlim=(0, end))
     ax.locator_params(axis="x", nbins=5)
@@ -100,7 +117,8 @@ def survival_curves(data: pd.DataFrame, ax: Axes) -> None:
         for tick, *counts in zip(ticks, *at_risk, strict=True)
     ]
     ax.set_xticks(ticks, labels)
-    ax.set_xlabel(f"Time (still followed: {', '.join(str(name) for name, _ in groups)})")
+    axis = f"Time in {unit}" if (unit := data["unit"].iloc[0]) else "Time"
+    ax.set_xlabel(f"{axis} (still followed: {', '.join(str(name) for name, _ in groups)})")
     legend(ax, lines, [name for name, _ in groups])
 
 
@@ -136,8 +154,8 @@ _CURVES: dict[str, tuple[str, str, Callable[[pd.DataFrame, Axes], None]]] = {
     ),
     "kaplan_meier": (
         "Survival by predicted risk",
-        "Kaplan-Meier curves of the risk groups, cut where training put the median. The wider "
-        "apart, the better; judge significance by the C index, not by a log-rank test.",
+        "Kaplan-Meier curves of the risk groups, cut at the median risk, with 95% bands. A tick "
+        "marks a sample that was censored. The wider apart, the better.",
         survival_curves,
     ),
 }
@@ -145,8 +163,12 @@ _CURVES: dict[str, tuple[str, str, Callable[[pd.DataFrame, Axes], None]]] = {
 
 def prediction_figures(curves: dict[str, pd.DataFrame]) -> list[Figure]:
     """From `Outcome.curves`."""
-    return [
-        Figure(name, title, reading, curves[name], draw)
-        for name, (title, reading, draw) in _CURVES.items()
-        if name in curves
-    ]
+    figures = []
+    for name, (title, reading, draw) in _CURVES.items():
+        if name == "decision" and "horizon" in curves.get(name, ()):
+            for number, (when, data) in enumerate(curves[name].groupby("horizon", sort=False), 1):
+                stem = name if number == 1 else f"{name}_{number}"
+                figures.append(Figure(stem, f"{title} at {when}", reading, data, draw))
+        elif name in curves:
+            figures.append(Figure(name, title, reading, curves[name], draw))
+    return figures

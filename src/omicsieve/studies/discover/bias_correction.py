@@ -33,6 +33,7 @@ def bias_corrected(search: Search, results: list[SplitResult], rule: BiasCorrect
             for c, s, m in zip(choices, held_out, merits, strict=True)
         ]
         scores = search.pick(rivals).held_out[draw % rule.repeats]
-        link = cohort.outcome.take(drawn).calibrate(scores[drawn])
+        outcome, own = cohort.outcome.take(drawn), scores[drawn]
+        link = outcome.lock(outcome.calibrate(own), own, cohort.units[drawn], outcome.purpose)
         tested.append(Tested(Split(drawn, rest, draw, 0), link.apply(scores[rest])))
     return tested

@@ -92,6 +92,7 @@ def discover(
     runs_on_cohort: int | None = None,
 ) -> Discovery:
     cohort.outcome.check_prevalence(protocol.prevalence)
+    cohort = cohort.replace(outcome=cohort.outcome.with_purpose(protocol.purpose))
     job = Job(cohort, protocol, seed)
     splits = outer_splits(job)
     measured = Features.join([block.listed().features for block in cohort.blocks])
@@ -163,6 +164,7 @@ def _summary(
         warnings=[
             *confounding.cautions(cohort, _associated_shares(search), ties),
             *verdict.cautions(cohort, performance, batch_checks, signal),
+            *cohort.outcome.purpose_cautions(cohort.units, locking=True),
             *(warning for found in findings.values() for warning in found.warnings),
         ],
         performance=performance,

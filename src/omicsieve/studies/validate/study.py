@@ -23,6 +23,7 @@ from omicsieve.studies.cohort_table import cohort_table
 from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
 from omicsieve.studies.validate import verdict
+from omicsieve.studies.validate.hazards import Hazards, hazard_sentence, hazards
 
 ANOTHER_SCALE = "The data is on another scale than the model was trained on"
 _BOOTSTRAPS = 500
@@ -34,7 +35,7 @@ class DeLong(BaseModel):
     high: float
 
 
-class ValidationSummary(Summary):
+class ValidationSummary(Hazards, Summary):
     kind: str = "validate"
     performance: Performance  # of the best model, corrected for the choice if there were several
     agreement: verdict.Agreement
@@ -73,10 +74,11 @@ def validate(
     standardise: bool,
     prevalence: float | None,
     seed: int,
+    horizons: tuple[float, ...] | None = None,
 ) -> Validation:
     given = len(cohort)
     checksums = {name: stored.checksum for name, stored in models.items()}
-    models = {name: stored.facing(cohort.outcome) for name, stored in models.items()}
+    models = {name: stored.facing(cohort.outcome).at(horizons) for name, stored in models.items()}
     cohort, warnings = unseen(models, cohort)
     cohorts, predictions = {}, {}
     for name, stored in models.items():
@@ -94,6 +96,9 @@ def validate(
             f"The model includes the covariates {listing(covariates)}, so these figures do not "
             "show what the markers add to them."
         )
+    adjusting = cohort if cohort.covariates is not None else cohorts[best]
+    ratios, cautions = hazards(adjusting, predicted)
+    warnings += [*cautions, *cohort.outcome.purpose_cautions(cohort.units, locking=False)]
     for line in warnings:
         note(line)
     outcome, then = cohort.outcome, stored.performance
@@ -106,7 +111,8 @@ def validate(
     if any(line.startswith(ANOTHER_SCALE) for line in warnings):
         sentence = f"{ANOTHER_SCALE}. {sentence}"
     summary = ValidationSummary(
-        verdict=sentence + batches_sentence(outcome, batches, next_batch),
+        **dict(ratios),
+        verdict=sentence + hazard_sentence(ratios) + batches_sentence(outcome, batches, next_batch),
         seed=seed,
         account=account(cohort),
         performance=measured,
