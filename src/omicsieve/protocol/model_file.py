@@ -70,8 +70,8 @@ class ModelFile(BaseModel):
         model = replace(self.model, link=self.model.link.facing(outcome))
         return self.model_copy(update={"model": model})
 
-    def at(self, horizons: tuple[float, ...] | None) -> ModelFile:
-        """The same model, for other horizons if any are given."""
+    def at(self, horizons: Any) -> ModelFile:
+        """The same model, for other horizons if the option `horizon` gives any."""
         if not horizons:
             return self
         model = replace(self.model, link=self.model.link.at(horizons))

@@ -101,8 +101,8 @@ def survival_curves(data: pd.DataFrame, ax: Axes) -> None:
         for n, (_, curve) in enumerate(groups)
     ]
     for n, (_, curve) in enumerate(groups):
-        band = {"step": "post", "color": colour(n), "alpha": 0.15, "linewidth": 0}
-        ax.fill_between(curve["time"], curve["low"], curve["high"], **band)
+        band = curve["time"], curve["low"], curve["high"]
+        ax.fill_between(*band, step="post", color=colour(n), alpha=0.15, linewidth=0)
         left = curve[curve["censored"]]
         ax.plot(left["time"], left["event_free"], "|", color=colour(n), markersize=5, mew=0.7)
     end = max(data["time"].max(), 1e-300)

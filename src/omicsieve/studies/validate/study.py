@@ -1,6 +1,7 @@
 """Applies locked models to a cohort that they have not seen, and measures them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,7 @@ def validate(
     standardise: bool,
     prevalence: float | None,
     seed: int,
-    horizons: tuple[float, ...] | None = None,
+    horizons: Any = None,
 ) -> Validation:
     given = len(cohort)
     checksums = {name: stored.checksum for name, stored in models.items()}
