@@ -109,3 +109,15 @@ def test_ids_that_follow_flags_and_samples_that_follow_run_numbers(read):
     cohort = read("\n".join([lines[0], *("False" + line[1:] for line in lines[1:])]), sheet())
     assert_family(cohort, 0)
     assert list(block(cohort).features.ids) == ["P1", "P2", "P3"]
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        ["intensity_1", "intensity_2", "rest_1", "rest_2"],
+        ["expression_low", "expression_mid", "expression_high", "ctrl1"],
+        list("WXYZ"),
+    ],
+)
+def test_samples_that_are_named_like_labels_stay(read, ids):
+    assert list(read(export("{}", samples=ids)).sample_ids) == ids

@@ -55,6 +55,7 @@ def test_columns_unlike_the_body_are_set_aside_and_named(write, names, before, a
         (SYMBOLS, {"DBP": LIKE_BODY, "EFS": LIKE_BODY}, {"BMI1": LIKE_BODY, "AGER": LIKE_BODY}),
         (COMPOUNDS, {"_DCA": LIKE_BODY}, {"sex hormone-binding globulin": LIKE_BODY}),
         (PROBES, {"probe99": LARGE, "AFFX-BioB-5_at": LARGE}, {"mutated": AGE % 2}),
+        ([f"pathway{j}_score" for j in range(900)], {}, {}),
         (PROBES[:5], {"age": AGE, "BMI": LIKE_BODY}, {}),  # a small panel
     ],
 )

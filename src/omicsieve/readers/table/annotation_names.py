@@ -38,7 +38,7 @@ _STATISTIC = re.compile(
 )
 _ABOUT_FEATURES = re.compile(
     r"(n|no|nr|num|number)?(of)?(unique|razor|total)?(peptides?|psms?|spectra|aas|peaks|samples)"
-    r"|(min|max|total|sum)(count|intensity|area|mz|rt)?|sd|cv|rsd|se|sem|fc|mw|pi|calcpi|charge|z"
+    r"|(min|max|total|sum)(count|intensity|area|mz|rt)?|sd|cv|rsd|se|sem|fc|mw|pi|calcpi|charge"
     r"|(mz|rt)(med|min|max)|ccs|mass(error)?|(neutral|exact|monoisotopic)mass|aveexpr|lfcse|stat"
     r"|logcpm|maxpepprob|referenceintensity|fill|sn|snr|(ncbi)?tax(on|onomy)?id|rank|ri|lod|loq"
     r"|(retention|chromatographic).*|msmscount|samplesabovethreshold|cas|comp(ound)?id|chemid"

@@ -215,9 +215,12 @@ def _are_plausible(
         return False
     if any(labelled) or len(rest) >= len(claimed):
         return any(labelled)
-    if _overlap(families[0].sample_ids, known) or not quantities.is_everyday(families[0].label):
+    if _overlap(families[0].sample_ids, known):
         return True
-    return not labelled and not any(re.search(r"\d", name) for name in rest)
+    could_be_design = quantities.is_everyday(families[0].label) or all(
+        map(str.isdecimal, families[0].columns)
+    )
+    return not (labelled and could_be_design) and not any(re.search(r"\d", name) for name in rest)
 
 
 def _best(families: Sequence[Family]) -> Family | None:

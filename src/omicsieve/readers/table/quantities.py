@@ -32,7 +32,7 @@ _NO_QUANTITY = (
 )
 _WORD = "|".join((*_QUANTITIES, _ADJUSTED, _QUALIFIERS, _NO_QUANTITY))
 # Samples are named for these too: beta cells, a brain's area 17, Ct for controls.
-_EVERYDAY = re.compile(rf"beta|areas?|c[tq]|signal|heights?|{_QUANTITIES[_LAST]}")
+_EVERYDAY = re.compile(rf"beta|areas?|c[tq]|conc|signal|heights?|{_QUANTITIES[_LAST]}")
 _BETWEEN = r"[\W_]+"
 
 

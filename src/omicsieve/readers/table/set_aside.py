@@ -59,6 +59,11 @@ def account(aside: Iterable[str], what: str) -> str:
 
 def _named(grid: Grid, columns: Ints, test: Callable[[str], bool]) -> Bools:
     found, places = np.zeros(len(columns), np.bool_), np.arange(len(columns))
+    inner = columns[_NAMES_SEEN:-_NAMES_SEEN]
+    if (seen := grid.header[inner[:: 1 + len(inner) // 20]]).size and np.mean(
+        [*map(test, seen)]
+    ) > 0.2:
+        return found  # The table's body is named so, as one of pathways' scores is.
     edges = np.union1d(places[:_NAMES_SEEN], places[-_NAMES_SEEN:])
     found[edges] = [test(name) for name in grid.header[columns[edges]]]
     return found
