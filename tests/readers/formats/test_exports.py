@@ -302,6 +302,15 @@ def test_adat(read):
         read(ADAT[: ADAT.index("\t\t\t\t\tTarget")], name="x.adat")
 
 
+@pytest.mark.parametrize("sheet", [None, SHEET])
+def test_a_table_exported_from_adat_repeats_its_calibrators_ids(read, sheet):
+    rows = ["a,Sample,1.5", "170,Calibrator,9", "b,Sample,2", "170,Calibrator,9", "c,Sample,3"]
+    table = "PlateId,SampleId,SampleType,seq.10.1\n" + "".join(f"p,{row}\n" for row in rows)
+    assert_holds(read(table, sheet), {"seq.10.1": [1.5, 2, 3]}, "abc")
+    with refused("several samples have the id 'a'"):
+        read(table.replace("PlateId,", "").replace("p,", "").replace("b,", "a,"), sheet)
+
+
 def workbook(path, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)

@@ -21,6 +21,7 @@ from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import frame_to_grid
 from omicsieve.readers.cells.grid import Grid
 from omicsieve.readers.cells.source import Source
+from omicsieve.readers.cohort.controls import with_numbered_controls
 from omicsieve.readers.cohort.missing_codes import without_codes
 from omicsieve.readers.formats import read_file
 from omicsieve.readers.formats.annotated_data import from_anndata
@@ -111,6 +112,7 @@ def read_tables(
             )
         if isinstance(table, Grid):
             table = parse_grid(table.without_texts(options.missing_codes), own, known_ids)
+        table = with_numbered_controls(table)
         _check(table, title)
         block = replace(table.block, name=name, assay=assays.get(name) or table.block.assay)
         notes.append(

@@ -1,18 +1,21 @@
 """Which samples are no patients: pooled QC samples, blanks and calibrators."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from omicsieve.data.cohort import MethodsNote
+from omicsieve.data.features import objects
 from omicsieve.errors import counted, joined, listing, option
 from omicsieve.options.lists import split_cells
 from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cells.grid import where_text
+from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.runtime.arrays import Bools, Objects
 
 _POOL = re.compile(
@@ -81,6 +84,19 @@ def find_controls(sheet: pd.DataFrame, options: ReadOptions, notes: list[str]) -
         f"They are {listing(ids[aside])}; {option('qc', 'keep')} keeps them as samples.",
     ]
     return Controls(pools, others)
+
+
+def with_numbered_controls(table: ParsedTable) -> ParsedTable:
+    """A calibrator or a pool is run many times under one id. Each run gets a number."""
+    index = pd.Index(table.sample_ids, dtype=object)
+    if index.is_unique:
+        return table
+    sheet = pd.DataFrame(index=index) if table.samples is None else table.samples.set_axis(index)
+    controls = find_controls(sheet, ReadOptions(), [])
+    repeats = (controls.pools | controls.others) & index.duplicated(keep=False)
+    runs = index.to_series().groupby(level=0).cumcount().to_numpy() + 1
+    numbered = objects(f"{name} ({run})" for name, run in zip(index, runs, strict=True))
+    return replace(table, sample_ids=np.where(repeats, numbered, table.sample_ids))
 
 
 def are_named_as_controls(ids: Objects) -> Bools:

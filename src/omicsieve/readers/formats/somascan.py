@@ -18,8 +18,6 @@ from omicsieve.readers.table.parsed import ParsedTable
 from omicsieve.readers.table.sample_columns import sheet_columns
 from omicsieve.runtime.arrays import Objects
 
-_PLACES = ("PlateId", "PlatePosition")
-
 
 def _claims(source: Source, options: ReadOptions) -> bool:
     return any(record.cells[0] == "^HEADER" for record in source.head[:3])
@@ -71,18 +69,9 @@ def _read(source: Source, options: ReadOptions) -> ParsedTable:
     ids = grid.text(header.names.index("SampleId"))
     genes = detail("EntrezGeneSymbol")
     symbols = np.where(genes == "", detail("Target"), genes)
-    table = samples_in_rows(grid, _distinct(ids, samples), rows, analytes, options, symbols)
+    table = samples_in_rows(grid, ids, rows, analytes, options, symbols)
     table = table.with_samples(samples.drop(columns="SampleId").dropna(axis=1, how="all"))
     return replace(table, format="a SomaScan ADAT file")
-
-
-def _distinct(ids: Objects, samples: pd.DataFrame) -> Objects:
-    """Calibrators, buffers and QC samples are run many times under one id."""
-    if not {"SampleType", *_PLACES} <= set(samples):
-        return ids
-    repeated = pd.Index(ids).duplicated(keep=False) & (samples["SampleType"] != "Sample").to_numpy()
-    plates, wells = (samples[name].fillna("").to_numpy(object) for name in _PLACES)
-    return np.where(repeated, ids + " " + plates + " " + wells, ids)
 
 
 FORMAT = Format(_claims, _read, by_content=True)

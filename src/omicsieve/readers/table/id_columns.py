@@ -1,5 +1,6 @@
 """Which column of a plain table holds the ids of its samples or features."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -78,8 +79,12 @@ def sample_id_column(
             return None
     if grid.index is not None and not all(name.isdigit() for name in grid.index):
         return None
+    # Calibrators and the like repeat their ids, so only rows of the usual type must differ.
+    types = [texts[j] for j in candidates if names.fold(grid.header[j]) == "sampletype"]
+    usual = types[0] == Counter(types[0]).most_common(1)[0][0] if types else slice(None)
     for j in candidates:
-        if names.is_named(grid.header[j], names.SAMPLE) and len(set(texts[j])) == len(grid):
+        own_ids = texts[j][usual]
+        if names.is_named(grid.header[j], names.SAMPLE) and len(set(own_ids)) == len(own_ids):
             return j
     return 0 if grid.index is None and are_ids(grid, 0, is_text, options) else None
 
