@@ -19,7 +19,7 @@ from omicsieve.steps.base import FittedStep, Pick, Prepared
 from omicsieve.steps.level import PanelLevel, log_values
 
 # A reference must raise the signal that a panel of ratios keeps by this factor.
-_LEAST_GAIN = 1.05
+_LEAST_GAIN = 1.03
 _REFERENCE_CANDIDATES = 50
 # Features of one gene that correlate above this say the same thing.
 _SAME_GENE = 0.7

@@ -15,7 +15,7 @@ from omicsieve.stats.batches import batch_effects, within_batches, within_slopes
 from omicsieve.stats.columns import summarise
 from omicsieve.steps.level import Scale, log_values
 
-_WITNESSES = 64
+_WITNESSES = 160
 # The means of fewer samples would be unsteady, and would say too much about each.
 LEAST_GROUP = 8
 

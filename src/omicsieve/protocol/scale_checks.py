@@ -128,7 +128,7 @@ def _gain(means: Floats, centre: Floats, scale: Floats) -> float:
         return 1.0
     slope, correlation = np.polyfit(centre, means, 1)[0], np.corrcoef(centre, means)[0, 1]
     error = means.std() / centre.std() * np.sqrt((1 - correlation**2) / (len(means) - 2))
-    return float(slope) if correlation > 0.85 and abs(slope - 1) > 0.1 + 3 * error else 1.0
+    return float(slope) if correlation > 0.8 and abs(slope - 1) > 0.1 + 3 * error else 1.0
 
 
 def _chance(units: int, training_units: float) -> float:

@@ -9,13 +9,15 @@ from omicsieve.data.sampling import evenly
 from omicsieve.protocol.prepare import Preparation, Preprocessor
 from omicsieve.protocol.spec import Rule
 from omicsieve.stats.batches import within_batches
-from omicsieve.stats.columns import summarise
+from omicsieve.stats.columns import orthonormal_basis, summarise
 from omicsieve.steps.base import Chain
 from omicsieve.steps.level import log_values
 
 # A panel that depends on the sample's level travels worse, so it must win by this margin.
 _LEVEL_HANDICAP = 1.0
 _LEVEL_P_VALUE = 0.01
+# In standard deviations of a typical feature. A few markers that rise together stay below it.
+_LEVEL_EFFECT = 0.1
 
 
 class Variant(NamedTuple):
@@ -72,8 +74,10 @@ def _level_follows_outcome(name: str, preprocessor: Preprocessor) -> bool:
     rows = np.flatnonzero(block.measured)
     cells = block.take(rows).numbers(evenly(len(block.features), 256))
     logs, everyone = log_values(cells, preprocessor.scale_of(name)), np.arange(len(rows))
-    levels = np.nan_to_num(logs - summarise(logs, everyone).mean).mean(axis=1)[:, None]
+    deviations = np.nan_to_num(logs - summarise(logs, everyone).mean)
     if preprocessor.batches is not None:
-        levels = within_batches(levels, preprocessor.batches[rows])
-    test = preprocessor.cohort.outcome.take(rows).test(levels, everyone, None)
-    return bool(test.p_values()[0] < _LEVEL_P_VALUE)
+        deviations = within_batches(deviations, preprocessor.batches[rows])
+    levels, outcome = deviations.mean(axis=1)[:, None], preprocessor.cohort.outcome.take(rows)
+    effect = np.linalg.norm(orthonormal_basis(outcome.residuals(None)) @ levels)
+    is_large = effect >= _LEVEL_EFFECT * np.median(np.linalg.norm(deviations, axis=0))
+    return bool(is_large and outcome.test(levels, everyone, None).p_values()[0] < _LEVEL_P_VALUE)
