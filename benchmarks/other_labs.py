@@ -1,14 +1,20 @@
-"""Each study of each collection, predicted by a default model of the other studies."""
+"""Each study of each collection, predicted by a default model of the other studies.
+
+The single cohorts show how often ordinary test folds are refused, and the stability over all of a
+table's features, as the peers' is counted.
+"""
 
 import numpy as np
 import pandas as pd
 
 import omicsieve as sv
 from benchmarks.harness import print_table
-from benchmarks.wide import CORPUS, INDEX
+from benchmarks.wide import CORPUS, GROUPS, INDEX
 from omicsieve.data.outcomes import as_outcome
+from omicsieve.stats.stability import nogueira
 
 RECALIBRATION_SAMPLES, DRAWS = 20, 10
+WIDE = GROUPS["23 cohorts"]
 
 
 def predicted(model, table):
@@ -52,6 +58,7 @@ def one_split(table, sheet, test, seed, recalibrate):
         "size": len(model.signature),
         "refused": refused,
     }
+    row["panel"] = table.columns.get_indexer(model.signature)
     if not model.stored.model.branches[0].whole_sample:
         alone = model.predict(sv.Cohort(new[model.signature]), standardise=refused)["score"]
         row["alone"] = np.allclose(alone, predictions["score"], equal_nan=True)
@@ -72,7 +79,8 @@ def on_folds(name, seed=0):
     table, sheet, folds = (pd.read_csv(CORPUS / name / file, index_col=0) for file in files)
     tests = (folds[repeat] == fold for repeat in folds for fold in folds[repeat].unique())
     rows = [one_split(table, sheet, test[table.index], seed, "study" in sheet) for test in tests]
-    return pd.DataFrame(rows).astype(float).assign(cohort=name)
+    stability = nogueira([row.pop("panel") for row in rows], table.shape[1]).estimate
+    return pd.DataFrame(rows).astype(float).assign(stability=stability, cohort=name)
 
 
 def main():
@@ -86,6 +94,17 @@ def main():
         names = INDEX.index[several & (INDEX["outcome_kind"] == kind)]
         means = {t: table.reindex(names, columns=ours.columns).mean() for t, table in tools.items()}
         print_table([{kind: tool, **mean} for tool, mean in means.items()])
+    runs = [
+        ours,
+        *(
+            pd.DataFrame([on_folds(n, seed).mean(numeric_only=True) for n in WIDE], WIDE)
+            for seed in (1, 2)
+        ),
+    ]
+    means = (run.loc[WIDE, ["score", "size", "stability"]].mean() for run in runs)
+    print_table(
+        [{"23 cohorts, seed": seed, **mean.map("{:.4f}".format)} for seed, mean in enumerate(means)]
+    )
     unseen = splits["cohort"].map(several)
     parts = {"unseen studies": splits[unseen], "folds of one cohort": splits[~unseen]}
     print_table(

@@ -181,7 +181,7 @@ class Classes(Outcome):
 
 class TwoClasses(Classes):
     kind = "binary"
-    ample_merit = 0.85  # an AUC of 0.99
+    ample_merit = 0.9  # an AUC of 0.998
     test_title = "moderated t test"
 
     def derivatives(self, fitted: Floats) -> tuple[Floats, Floats]:
