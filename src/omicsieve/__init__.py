@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from omicsieve.api.read import read as read
     from omicsieve.api.recalibrate import recalibrate as recalibrate
     from omicsieve.api.results import load_result as load_result
+    from omicsieve.api.subtypes import subtypes as subtypes
     from omicsieve.api.validate import validate as validate
     from omicsieve.data.cohort import Cohort as Cohort
     from omicsieve.errors import InputError as InputError
@@ -68,6 +69,7 @@ _HOMES = {
     "rank": "api.rank",
     "read": "api.read",
     "recalibrate": "api.recalibrate",
+    "subtypes": "api.subtypes",
     "validate": "api.validate",
 }
 

@@ -174,6 +174,18 @@ class Plan(Reading, Running, total=False):
     ]
 
 
+class Subtypes(Reading, Running, total=False):
+    clusters: Annotated[
+        int | None,
+        Count(
+            "Number of subtypes",
+            "Form this many groups; by default the data decides, and may show none.",
+            least=2,
+            most=20,
+        ),
+    ]
+
+
 class Audit(Reading, Running, total=False):
     protocol: Annotated[
         str | Path | None, Option("Protocol", "A protocol to audit instead.", "NAME|FILE")
@@ -396,6 +408,11 @@ _COMMANDS = (
         Causal,
         {"target": TARGET, "method": CAUSAL_METHOD},
         function="causal_structure",
+    ),
+    Command(
+        "subtypes",
+        "Find molecular subtypes where they exist, and a panel that assigns new samples to them.",
+        Subtypes,
     ),
     Command(
         "audit",

@@ -2,6 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from platform import python_version
+
+from omicsieve import __version__
+from omicsieve.errors import joined
+
+
+def software(seed: int | None) -> str:
+    libraries = joined(
+        f"{name} {version(name)}" for name in ("NumPy", "SciPy", "Numba", "scikit-learn")
+    )
+    return (
+        f"The analysis used omicsieve {__version__} with seed {seed}, on Python "
+        f"{python_version()} with {libraries}."
+    )
 
 
 def sections_markdown(parts: Mapping[str, Sequence[str]]) -> str:

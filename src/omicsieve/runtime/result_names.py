@@ -30,6 +30,10 @@ _STUDIES = {
     ),
     "plan": ("learning_curve.csv", "learning_curve validation_size"),
     "recalibrate": ("model.json methods.md shifts.csv", "shifts"),
+    "subtypes": (
+        "subtypes.csv markers.csv model.json methods.md",
+        "evidence consensus map markers kaplan_meier",
+    ),
     "validate": ("predictions.csv methods.md", f"{_OF_PREDICTIONS} agreement by_batch"),
 }
 

@@ -1,6 +1,7 @@
 """The contract that every kind of outcome meets."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -200,6 +201,10 @@ class Outcome(ABC):
     @abstractmethod
     def curves(self, predictions: Predictions, samples: int) -> dict[str, pd.DataFrame]:
         """The data of the figures that show predictions. Rows may repeat the `samples`."""
+
+    def curves_by(self, groups: Ints, names: Sequence[str]) -> dict[str, pd.DataFrame]:
+        """Like `curves`, for groups of samples that are no model's calls."""
+        return {}
 
     @property
     @abstractmethod

@@ -1,6 +1,7 @@
 """Time to an event, with right censoring."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -251,6 +252,10 @@ class Survival(Outcome):
                 "calibration_slope", "Calibration slope", slope, FREE, lift="recalibration"
             ),
         ]
+
+    def curves_by(self, groups: Ints, names: Sequence[str]) -> dict[str, pd.DataFrame]:
+        curves = measures.group_curves(self.time, self.event, groups, 1, names)
+        return {"kaplan_meier": curves.assign(unit=self.unit or "")}
 
     def curves(self, predictions: Predictions, samples: int) -> dict[str, pd.DataFrame]:
         time, event, repeats = self.time, self.event, len(self) / samples

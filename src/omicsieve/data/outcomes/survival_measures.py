@@ -1,5 +1,7 @@
 """The metrics and curves of predicted survival."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -52,7 +54,9 @@ def horizon_metrics(
     ]
 
 
-def group_curves(time: Floats, event: Bools, groups: Ints, repeats: float) -> pd.DataFrame:
+def group_curves(
+    time: Floats, event: Bools, groups: Ints, repeats: float, names: Sequence[str] = RISK_GROUPS
+) -> pd.DataFrame:
     """Each sample is listed `repeats` times."""
     parts = []
     for code in np.unique(groups):
@@ -64,7 +68,7 @@ def group_curves(time: Floats, event: Bools, groups: Ints, repeats: float) -> pd
             "at_risk": (len(own) - np.searchsorted(np.sort(own), times)) / repeats,
             "censored": np.isin(times, own[~events]),
         }
-        parts.append(pd.DataFrame({"group": RISK_GROUPS[code], **points, **counts}))
+        parts.append(pd.DataFrame({"group": names[code], **points, **counts}))
     return pd.concat(parts, ignore_index=True)
 
 

@@ -1,11 +1,8 @@
 """A methods section, written from what ran."""
 
-from importlib.metadata import version
-from platform import python_version
 
 import numpy as np
 
-from omicsieve import __version__
 from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block
 from omicsieve.data.cohort import MethodsNote
@@ -15,7 +12,7 @@ from omicsieve.learners.base import Learner
 from omicsieve.protocol.model_file import needs
 from omicsieve.report.by_batch import PREDICTION_INTERVAL
 from omicsieve.report.discover.q_values import q_value_method
-from omicsieve.report.markdown import sections_markdown
+from omicsieve.report.markdown import sections_markdown, software
 from omicsieve.resampling.performance import compared_within
 from omicsieve.selectors.base import Selector
 from omicsieve.selectors.univariate import as_run
@@ -135,14 +132,7 @@ def methods_paragraphs(discovery: Discovery) -> list[str]:
             f"This was analysis number {summary.runs_on_cohort} of this cohort and outcome. The "
             "estimate is not corrected for a choice among analyses."
         )
-    libraries = joined(
-        f"{name} {version(name)}" for name in ("NumPy", "SciPy", "Numba", "scikit-learn")
-    )
-    software = (
-        f"The analysis used omicsieve {__version__} with seed {summary.seed}, on Python "
-        f"{python_version()} with {libraries}."
-    )
-    return [" ".join(data), " ".join(search), " ".join(judged), software]
+    return [" ".join(data), " ".join(search), " ".join(judged), software(summary.seed)]
 
 
 def methods_markdown(discovery: Discovery) -> str:
