@@ -43,6 +43,7 @@ class Subspace:
     # Added to the variance within groups. It grows with the first real component that was left
     # out, so that a gap in one of many minor components does not outweigh the major ones.
     ridge: Floats
+    is_real: bool  # whether any component stands out from noise
 
     def scores(self, values: Array) -> Floats:
         """Samples by components, which have unit variance in the rows that were fitted."""
@@ -83,6 +84,7 @@ def fit_subspace(
     if len(chosen) < most and cells.shape[1] > 2 * _FEW_FEATURES:
         faint = _faint(centred, found.scores[:, real], scaling, blocks[scaling.columns], rng)
         scores = np.hstack((scores, faint[:, _widespread(faint, least)]))[:, :most]
+    is_real = scores.shape[1] > 0
     # A map needs two components, real or not.
     spare = np.setdiff1d(np.arange(len(real)), chosen)[: max(2 - scores.shape[1], 0)]
     scores = np.hstack((scores, found.scores[:, spare]))
@@ -90,7 +92,7 @@ def fit_subspace(
     own = np.pad(own, added, constant_values=found.squares[-1])
     axes = _sharpened(centred, scores, scaling.weights)
     origin, ridge = (mean @ axes).astype(float), np.pad(ridge, added, constant_values=0.02)
-    subspace = Subspace(scaling, axes, origin, np.sqrt(own / own[0]), ridge)
+    subspace = Subspace(scaling, axes, origin, np.sqrt(own / own[0]), ridge, is_real)
     return subspace, subspace.project(cells)
 
 

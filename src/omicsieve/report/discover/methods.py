@@ -1,6 +1,5 @@
 """A methods section, written from what ran."""
 
-
 import numpy as np
 
 from omicsieve.assays.base import assay_of

@@ -49,12 +49,12 @@ def methods_paragraphs(found: Subtypes) -> list[str]:
 def _grouping(found: Subtypes) -> str:
     widths = clustering.WIDTHS
     text = (
-        f"Clustering was repeated on {SUBSAMPLES} subsamples of up to {clustering.SHARE:.0%} of the "
-        f"patients, with {widths[0]} to {widths[-1]:,} features of each block. Their consensus [2], "
-        "refined on all patients, gave the groups, unless it lacked a gap that the tested partition "
-        "had. A sample's confidence is the share of subsamples that gave it its group, and a "
-        "group's stability is its mean Jaccard index [3]. Markers were ranked by standardised "
-        "difference, and not tested."
+        f"Clustering was repeated on {SUBSAMPLES} subsamples of up to {clustering.SHARE:.0%} of "
+        f"the patients, with {widths[0]} to {widths[-1]:,} features of each block. Their consensus "
+        "[2], refined on all patients, gave the groups, unless it lacked a gap that the tested "
+        "partition had. A sample's confidence is the share of subsamples that gave it its group, "
+        "and a group's stability is its mean Jaccard index [3]. Markers were ranked by "
+        "standardised difference, and not tested."
     )
     if found.summary.recurrence:
         text += " Each large batch was also clustered alone, and compared with the others' groups."

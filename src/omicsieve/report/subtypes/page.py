@@ -111,8 +111,9 @@ def _number(found: Subtypes) -> Section:
     ]
     caption = (
         f"The density is relative to the emptier group's centre. Above {DENSEST_GAP}, or with a "
-        f"group of fewer than {found.grouping.clustering.view.points.least} patients, there is no "
-        "gap and the p-value is 1. The table is of the search on all patients; the consensus of "
+        f"group of fewer than {found.grouping.clustering.view.points.least} patients, or if no "
+        "component stands out from noise, there is no gap and the p-value is 1. "
+        "The table is of the search on all patients; the consensus of "
         "the subsamples may draw other borders."
     )
     table = Table(pd.DataFrame(rows, columns=headings), caption)

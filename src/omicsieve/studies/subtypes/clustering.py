@@ -65,7 +65,8 @@ class View:
         return partitions(self.points, range(2, most + 1), self.seed)
 
     def is_apart(self, gap: Gap) -> bool:
-        return gap.density <= DENSEST_GAP and gap.smallest >= self.points.least
+        is_gap = gap.density <= DENSEST_GAP and gap.smallest >= self.points.least
+        return is_gap and self.subspace.is_real
 
     def assign(self, partition: Partition, values: Array, batches: Ints) -> Ints:
         return partition.assign(self.subspace.scores(values), batches)
