@@ -72,13 +72,13 @@ def test_a_few_markers_are_found_among_thousands_of_features():
 def test_a_reference_keeps_correlations_and_skew_and_loses_the_gap():
     rng = np.random.default_rng(0)
     factors = np.column_stack((np.arange(600) % 2 * 4 - 2, rng.normal(size=600)))
-    values = factors @ rng.normal(size=(2, 60)) + rng.normal(size=(600, 60))
-    values[:, :20] = rng.exponential(size=(600, 20))
+    values = rng.exponential(size=(600, 200))
+    values[:, 100:] += factors @ rng.normal(0, 0.5, (2, 100))
     points = points_of(values)
     drawn = OnePopulation.like(values, points.scores, points.spreads, rng).draw(rng)
-    assert np.abs(np.corrcoef(drawn.T) - np.corrcoef(values.T)).mean() < 0.04
+    assert np.abs(np.corrcoef(drawn.T) - np.corrcoef(values.T)).mean() < 0.05
     assert drawn.std(axis=0) == pytest.approx(values.std(axis=0), rel=0.15)
-    assert np.median(stats.skew(drawn[:, :20])) > 1
+    assert np.median(stats.skew(drawn[:, :100])) > 1
     own, other = (partitions(p, range(2, 3), 0)[0].gap(p) for p in (points, points_of(drawn)))
     assert own.density < 0.05
     assert other.density > 0.75

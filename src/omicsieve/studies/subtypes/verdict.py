@@ -31,7 +31,8 @@ def judge(
 ) -> tuple[Finding, str]:
     causes = [tie for tie in ties if tie.strong and tie.kind in _NOT_DISEASE]
     columns = [tie for tie in ties if tie.strong and tie.kind == "column"]
-    groups, p = f"of {joined(f'{size:,}' for size in sizes)} samples", f"p = {number.p_value:.2g}"
+    groups = f"of {', '.join(map(str, sizes[:-1]))} and {sizes[-1]} samples"
+    p = f"p = {number.p_value:.2g}"
     finding: Finding = "imposed" if number.p_value > LEVEL else "confounded" if causes else "found"
     if finding == "imposed":
         lines = [
