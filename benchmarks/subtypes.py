@@ -193,6 +193,7 @@ def speed(seed):
         with tempfile.TemporaryDirectory() as folder:
             table.to_csv(path := Path(folder) / "table.csv", float_format="%.4f")
             command = "subtypes", path, "--out", Path(folder) / "out", "--jobs", 1
+            command += "--layout", "samples-in-rows"
             whole = run_process(sys.executable, "-m", "omicsieve", *command).cpu
         rows.append(
             {"samples": n, "one run of the peer, s": peer, "study, s": own, "in runs": own / peer}
