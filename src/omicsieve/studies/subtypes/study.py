@@ -134,6 +134,8 @@ def _described(
     model = panel.fit_panel(labelled, spawn(seed, "panel"))
     agreement = panel.agreement(labelled, names, spawn(seed, "agreement"), workers)
     stability = {group.name: group.stability for group in groups}
+    if max(stability.values()) < verdict.STABLE:
+        sentence += " None is stable under resampling, so their number and borders are in doubt."
     found = {
         "verdict": sentence,
         "finding": finding,
