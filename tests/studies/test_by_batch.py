@@ -56,7 +56,7 @@ def test_every_study_is_shown_and_a_failed_one_reaches_the_verdict(tmp_path):
     alone = found["cases only"]
     assert (alone.estimate, alone.specificity, alone.sensitivity) == (None, None, alone.accuracy)
     assert result.new_batch.low < found["failed"].estimate
-    assert "in failed" in result.verdict
+    assert "in 'failed'" in result.verdict
     assert "of 60 calls are wrong" in result.verdict
     result.save(tmp_path / "out")
     assert {"by_batch", "effects_by_batch"} <= set(result.figures)

@@ -85,10 +85,10 @@ def batches_sentence(outcome: Outcome, results: list[BatchResult], new: Performa
         text = (
             f" In a new batch or site, expect {title} {new.estimate:.2f} (95% prediction interval "
             f"{new.low:.2f} to {new.high:.2f}); the lowest of {len(scored)} was "
-            f"{scored[0][0]:.2f}, in {scored[0][1]}."
+            f"{scored[0][0]:.2f}, in {scored[0][1]!r}."
         )
     elif scored and len(results) > 1:
-        each = " and ".join(f"{estimate:.2f} in {batch}" for estimate, batch in scored)
+        each = " and ".join(f"{estimate:.2f} in {batch!r}" for estimate, batch in scored)
         text = f" In batches that the model had not seen, the {title} is {each}."
     others = [one for one in results if one.estimate is None and one.accuracy is not None]
     if others and len(results) > 1:

@@ -9,7 +9,7 @@ from omicsieve.studies.discover.q_values import ESTABLISHED, PERMUTATIONS
 
 
 def q_text(q_value: float) -> str:
-    return "" if np.isnan(q_value) else "< 0.001" if q_value < 0.001 else f"{q_value:.2g}"
+    return "" if np.isnan(q_value) else "<0.001" if q_value < 0.001 else f"{q_value:.2g}"
 
 
 def established(q_values: pd.Series) -> str:
