@@ -18,6 +18,7 @@ from omicsieve.protocol.file import load_protocol, protocol_text
 from omicsieve.protocol.spec import Protocol
 from omicsieve.report.discover.methods import methods_markdown
 from omicsieve.report.discover.page import discovery_page
+from omicsieve.studies.comparisons.questions import Questions
 from omicsieve.studies.discover import study
 
 
@@ -78,7 +79,15 @@ def discover(
     cohort = cohort_of(cohort, options)
     terms = load_ontology(**only(GeneOntology, options))
     return DiscoverResult(
-        study.discover(cohort, chosen, options["seed"], workers, terms, options["runs_on_cohort"])
+        study.discover(
+            cohort,
+            chosen,
+            options["seed"],
+            workers,
+            terms,
+            options["runs_on_cohort"],
+            Questions.of(options),
+        )
     )
 
 

@@ -1,6 +1,6 @@
 """A trained model, as users apply it."""
 
-from collections.abc import Sized
+from collections.abc import Mapping, Sized
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -11,15 +11,19 @@ import pandas as pd
 from omicsieve.api.command import LoadedFromFile, with_options
 from omicsieve.api.read import is_paths
 from omicsieve.data.cohort import Cohort
-from omicsieve.errors import InputError
+from omicsieve.errors import InputError, option
 from omicsieve.options.groups import only
 from omicsieve.options.reading import ReadOptions
 from omicsieve.options.shared import Applying, Reading
 from omicsieve.protocol.matching import input_ids, match
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.readers.cohort.assemble import read_cohort
+from omicsieve.readers.cohort.published import Signature, is_signature, read_signature
 from omicsieve.runtime.inputs import FileId, file_ids
 from omicsieve.runtime.progress import note
+from omicsieve.studies.validate.signature_score import score_signature
+
+type Weights = Mapping[str, float] | pd.Series
 
 
 class SignatureModel(LoadedFromFile):
@@ -104,12 +108,13 @@ def _are_numbers(items: list[Any]) -> bool:
 
 @with_options
 def predict(
-    model: SignatureModel | str | Path, cohort: Any, **options: Unpack[Applying]
+    model: SignatureModel | str | Path | Weights, cohort: Any, **options: Unpack[Applying]
 ) -> pd.DataFrame:
     """Apply a model to new samples.
 
     Args:
-        model: A model, its file, or the result folder that has one.
+        model: A model, its file, or the result folder that has one. A published signature (a
+            file, dict or Series of features with their weights) gives sample and score alone.
         cohort: A Cohort, an array, or the data to read with the options of `read`.
 
     Returns:
@@ -122,7 +127,27 @@ def predict(
         ['sample', 'prediction', 'score']
     """
     data = cohort if isinstance(cohort, list | tuple) and is_paths(cohort) else [cohort]
-    return load_model(model).predict(*data, **options)
+    if is_signature(model):
+        return _signature_scores(read_signature(model), data, options)
+    return load_model(model).predict(*data, **options)  # type: ignore[arg-type]
+
+
+def read_for_signature(signature: Signature, *data: Any, **options: Any) -> Cohort:
+    if len(data) == 1 and isinstance(data[0], Cohort):
+        return data[0]
+    return read_cohort(data, ReadOptions(**options, known_features=frozenset(signature.weights)))
+
+
+def _signature_scores(signature: Signature, data: Any, options: Mapping[str, Any]) -> pd.DataFrame:
+    if options["horizon"]:
+        raise InputError(
+            f"A signature gives no probabilities. Leave {option('horizon')} out.", about="horizon"
+        )
+    cohort = read_for_signature(signature, *data, **only(Reading, options))
+    scored = score_signature(signature, cohort)
+    for line in (*cohort.notes, *scored.notes):
+        note(line)
+    return pd.DataFrame({"sample": cohort.sample_ids, "score": scored.scores[:, 0]})
 
 
 def load_model(path: str | Path | SignatureModel) -> SignatureModel:

@@ -10,6 +10,7 @@ from omicsieve.options.groups import declared
 from omicsieve.options.kinds import Choice, Count, File, Flag, Limit, Lists, Number, Option, Several
 from omicsieve.options.shared import (
     Applying,
+    Comparing,
     GeneOntology,
     Horizon,
     Names,
@@ -67,7 +68,7 @@ class ProtocolChanges(Permutations, Prevalence, Horizon, TimeUnit, total=False):
     ]
 
 
-class Discover(Reading, Running, GeneOntology, ProtocolChanges, total=False):
+class Discover(Reading, Running, GeneOntology, ProtocolChanges, Comparing, total=False):
     runs_on_cohort: Annotated[
         int | None,
         Count("Runs", "Analyses so far, with this one, for methods.md.", least=1, on_page=False),
@@ -78,7 +79,7 @@ class Demo(Running, Permutations, total=False):
     pass
 
 
-class Validate(Applying, Running, Prevalence, TimeUnit, total=False):
+class Validate(Applying, Running, Prevalence, TimeUnit, Comparing, total=False):
     pass
 
 
@@ -371,14 +372,21 @@ _COMMANDS = (
         "predict",
         "Apply a model to new samples, as CSV on stdout.",
         Applying,
-        arguments={"model": MODEL, "cohort": DATA},
+        arguments={
+            "model": replace(MODEL, help="A model.json, or a list of features with weights."),
+            "cohort": DATA,
+        },
     ),
     Command(
         "validate",
         "Test a locked model on an independent cohort.",
         Validate,
         arguments={
-            "model": replace(MODEL, help="A model.json. Further .json files are rivals."),
+            "model": replace(
+                MODEL,
+                help="A model.json, or a list of features with signs or weights. "
+                "Further .json files are rivals.",
+            ),
             "cohort": DATA,
         },
     ),

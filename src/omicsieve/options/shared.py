@@ -362,6 +362,21 @@ class Horizon(TypedDict, total=False):
     ]
 
 
+class Comparing(TypedDict, total=False):
+    versus: Annotated[
+        str | None,
+        Column(
+            "Compare with",
+            "A column with an existing score or test, to compare with on the same samples.",
+            "COL",
+        ),
+    ]
+    subgroups: Annotated[
+        Names | None,
+        Columns("Subgroups", "Columns, such as sex, within which to give the performance.", "A,B"),
+    ]
+
+
 class TimeUnit(TypedDict, total=False):
     time_unit: Annotated[
         str | None,

@@ -39,6 +39,7 @@ class ModelFile(BaseModel):
     training_samples: list[Fingerprints]
     profiles: list[PanelProfile | None] = []  # for each member
     parent: str | None = None  # the checksum of the model that this one was recalibrated from
+    covariates_alone: Model | None = None  # fitted on the same samples, for `validate`'s gain
     _read_checksum: str | None = None
 
     @staticmethod
@@ -47,6 +48,7 @@ class ModelFile(BaseModel):
         cohort: Cohort,
         performance: Performance | None = None,
         doubt: str | None = None,
+        covariates_alone: Model | None = None,
     ) -> ModelFile:
         """For a model that was fitted on `cohort`."""
         return ModelFile(
@@ -58,6 +60,7 @@ class ModelFile(BaseModel):
             signature=list(model.markers.ids),
             performance=performance,
             doubt=doubt,
+            covariates_alone=covariates_alone,
             model=model,
             widths={block.name: len(block.features) for block in cohort.blocks},
             levels=levels(model, cohort),
@@ -67,8 +70,9 @@ class ModelFile(BaseModel):
 
     def facing(self, outcome: Outcome) -> ModelFile:
         """The same model, with its scores for the positive class that the user stated."""
-        model = replace(self.model, link=self.model.link.facing(outcome))
-        return self.model_copy(update={"model": model})
+        models = {"model": self.model, "covariates_alone": self.covariates_alone}
+        turned = {key: replace(m, link=m.link.facing(outcome)) for key, m in models.items() if m}
+        return self.model_copy(update=turned)
 
     def at(self, horizons: Any) -> ModelFile:
         """The same model, for other horizons if the option `horizon` gives any."""

@@ -1,6 +1,6 @@
 """The figures and table of each study or batch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +11,7 @@ from omicsieve.document.page import Figure, Item, Table
 from omicsieve.document.style import GREY, colour, legend, marker, short_apart
 from omicsieve.report.figures.estimates import forest_figure
 from omicsieve.resampling.performance import Performance
-from omicsieve.studies.by_batch import BatchResult
+from omicsieve.studies.by_batch import BatchResult, GroupResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,13 +26,8 @@ _MOST_DRAWN = 30
 def batch_items(
     outcome: Outcome, results: list[BatchResult], new: Performance | None
 ) -> list[Item]:
-    shown = {
-        f"{one.batch} ({one.samples:,} samples)": Performance(
-            metric=outcome.metric, **one.model_dump(include={"estimate", "low", "high"})
-        )
-        for one in sorted(results, key=lambda one: -one.samples)[:_MOST_DRAWN]
-        if one.estimate is not None
-    }
+    largest = sorted(results, key=lambda one: -one.samples)[:_MOST_DRAWN]
+    shown = group_estimates(outcome, {one.batch: one for one in largest})
     reading = "Each by a model that never saw it, with 95% intervals; the dotted line is chance."
     if new is not None:
         shown["a new batch"] = new
@@ -42,13 +37,32 @@ def batch_items(
     figure = forest_figure(
         "by_batch", "Each batch", reading, shown, outcome.metric_title, outcome.chance
     )
-    return [*([figure] if shown else []), _table(outcome, results)]
+    caption = (
+        "Every sample is in one row. A cell is empty where the batch has a single outcome, or "
+        "where the other batches left nothing to learn from."
+    )
+    table = group_table(outcome, {one.batch: one for one in results}, "Batch", caption)
+    return [*([figure] if shown else []), table]
 
 
-def _table(outcome: Outcome, results: list[BatchResult]) -> Table:
+def group_estimates(outcome: Outcome, groups: Mapping[str, GroupResult]) -> dict[str, Performance]:
+    """The lines of a forest plot."""
+    return {
+        f"{name} ({one.samples:,} samples)": Performance(
+            metric=outcome.metric, **one.model_dump(include={"estimate", "low", "high"})
+        )
+        for name, one in groups.items()
+        if one.estimate is not None
+    }
+
+
+def group_table(
+    outcome: Outcome, groups: Mapping[str, GroupResult], heading: str, caption: str
+) -> Table:
+    results = groups.values()
     table = pd.DataFrame(
         {
-            "Batch": [one.batch for one in results],
+            heading: list(groups),
             "Samples": [f"{one.samples:,}" for one in results],
             outcome.metric_title: [
                 ""
@@ -62,10 +76,6 @@ def _table(outcome: Outcome, results: list[BatchResult]) -> Table:
         values = [getattr(one, name) for one in results]
         if any(value is not None for value in values):
             table[name.capitalize()] = ["" if v is None else f"{v:.2f}" for v in values]
-    caption = (
-        "Every sample is in one row. A cell is empty where the batch has a single outcome, or "
-        "where the other batches left nothing to learn from."
-    )
     return Table(table, caption)
 
 

@@ -12,6 +12,7 @@ from omicsieve.document.page import (
 from omicsieve.document.style import with_id
 from omicsieve.errors import counted, joined
 from omicsieve.report.by_batch import PREDICTION_INTERVAL, batch_items
+from omicsieve.report.comparisons import comparison_methods, comparison_sections
 from omicsieve.report.figures.estimates import forest_figure
 from omicsieve.report.figures.predictions import prediction_figures
 from omicsieve.report.hazards import hazards_methods, hazards_section
@@ -31,6 +32,8 @@ def validation_page(validation: Validation) -> Page:
         shown["at discovery"] = summary.discovery
     if summary.difference is not None:
         facts.append(estimate_fact("Difference", summary.difference, "+"))
+    if summary.gain is not None:
+        facts.append(estimate_fact("Gain over the covariates", summary.gain, "+"))
     if (ratio := summary.hazard_ratio) is not None:
         facts.append(estimate_fact("Hazard ratio per SD", ratio))
     facts.append(Fact("Locked calls", "hold" if summary.calls_hold else "fail"))
@@ -66,6 +69,7 @@ def validation_page(validation: Validation) -> Page:
         Section("Agreement", [figure]),
         Section("Performance", items),
         *filter(None, [hazards_section(summary)]),
+        *comparison_sections(summary, outcome),
         *[Section("Batches", batch_items(outcome, summary.by_batch, summary.new_batch))]
         * (len(summary.by_batch) > 1),
         Section("The model", [_model_line(validation), Bullets([*validation.model.about, rule])]),
@@ -119,6 +123,12 @@ def methods_paragraphs(validation: Validation) -> list[str]:
             "from the ranking."
         )
     judged += [*outcome.purpose_methods(), *hazards_methods(summary)]
+    if summary.gain is not None:
+        judged.append(
+            "The gain is the paired difference from a model of the covariates alone, which was "
+            "locked on the same training samples."
+        )
+    judged += comparison_methods(summary, resampled=False)
     if len(summary.models) > 1:
         judged.append(
             f"It was the best of {len(summary.models)} models, and its estimate was lowered by a "

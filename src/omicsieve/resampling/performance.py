@@ -106,10 +106,10 @@ def all_metrics(
 
 
 def difference(
-    cohort: Cohort, first: Sequence[Tested], second: Sequence[Tested]
+    cohort: Cohort, first: Sequence[Tested], second: Sequence[Tested], metric: Metric | None = None
 ) -> Performance | None:
-    """The main metric of one procedure minus that of another, on the same splits."""
-    metric = cohort.outcome.metrics()[0]
+    """A metric, by default the main one, of one procedure minus another's on the same splits."""
+    metric = metric or cohort.outcome.metrics()[0]
     batches = compared_within(cohort) if len(first[0].split.train) else None
     one, other = (measure(metric, tested, cohort.units, batches) for tested in (first, second))
     gain, influence = one.estimate - other.estimate, one.influence - other.influence

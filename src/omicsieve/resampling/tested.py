@@ -1,13 +1,13 @@
 """Splits with the predictions for their test rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from omicsieve.data.outcomes import Predictions
 from omicsieve.resampling.splitters import Split
-from omicsieve.runtime.arrays import Ints
+from omicsieve.runtime.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)
@@ -32,3 +32,13 @@ def stacked(tested: Sequence[Tested]) -> tuple[Ints, Predictions]:
 
 def out_of_fold(tested: Sequence[Tested]) -> list[Tested]:
     return [one for one in tested if one.split.use == "all"]
+
+
+def restricted(tested: Sequence[Tested], wanted: Bools) -> list[Tested]:
+    """The same splits, tested on some of the cohort's samples only."""
+    kept = [np.flatnonzero(wanted[one.split.test]) for one in tested]
+    return [
+        Tested(replace(one.split, test=one.split.test[rows]), one.predictions.take(rows))
+        for one, rows in zip(tested, kept, strict=True)
+        if len(rows)
+    ]

@@ -3,7 +3,10 @@
 They let a run refuse before the analysis. A name that is missing here is still never written over.
 """
 
-_OF_PREDICTIONS = "roc confusion calibration decision decision_* predicted kaplan_meier"
+_OF_PREDICTIONS = (
+    "roc confusion calibration decision decision_* predicted kaplan_meier versus versus_decision "
+    "subgroups"
+)
 
 # The files beside result.json and report.html, and the stems of the figures.
 _STUDIES = {
@@ -34,7 +37,10 @@ _STUDIES = {
         "subtypes.csv markers.csv model.json methods.md",
         "evidence consensus map markers kaplan_meier",
     ),
-    "validate": ("predictions.csv methods.md", f"{_OF_PREDICTIONS} agreement by_batch"),
+    "validate": (
+        "predictions.csv methods.md",
+        f"{_OF_PREDICTIONS} agreement by_batch random_signatures",
+    ),
 }
 
 

@@ -8,17 +8,17 @@ from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Outcome, Predictions
 from omicsieve.resampling.influence import measure
 from omicsieve.resampling.performance import Performance, performance
-from omicsieve.resampling.tested import on_all_rows
+from omicsieve.resampling.splitters import Splitter
+from omicsieve.resampling.tested import Tested, on_all_rows, stacked
 from omicsieve.runtime.arrays import Floats, Ints
 
 LEAST_FOR_NEW_BATCH = 3
 _CALL_METRICS = ("sensitivity", "specificity", "accuracy")
 
 
-class BatchResult(BaseModel):
+class GroupResult(BaseModel):
     """None where a figure is undefined, as the AUC is in a batch of one class."""
 
-    batch: str
     samples: int
     estimate: float | None = None
     low: float | None = None
@@ -26,6 +26,10 @@ class BatchResult(BaseModel):
     sensitivity: float | None = None
     specificity: float | None = None
     accuracy: float | None = None
+
+
+class BatchResult(GroupResult):
+    batch: str
 
 
 def by_batch(cohort: Cohort, rows: Ints, predictions: Predictions) -> list[BatchResult]:
@@ -36,18 +40,32 @@ def by_batch(cohort: Cohort, rows: Ints, predictions: Predictions) -> list[Batch
     results, codes = [], cohort.batches.codes
     for code, size in zip(*np.unique(codes, return_counts=True), strict=True):
         own = np.flatnonzero(codes[rows] == code)
-        figures = _figures(cohort.take(rows[own]), predictions.take(own)) if len(own) else {}
+        tested = on_all_rows(predictions.take(own))
+        figures = group_figures(cohort.take(rows[own]), tested, None) if len(own) else {}
         results.append(BatchResult(batch=cohort.batches.levels[code], samples=size, **figures))
     return results
 
 
-def _figures(cohort: Cohort, predictions: Predictions) -> dict[str, float]:
-    tested = on_all_rows(predictions)
+def group_figures(
+    cohort: Cohort, tested: list[Tested], splitter: Splitter | None
+) -> dict[str, float]:
+    """The fields of a `GroupResult` that are defined."""
+    if not tested:
+        return {}
     of_calls = (metric for metric in cohort.outcome.metrics() if metric.name in _CALL_METRICS)
     figures = {metric.name: measure(metric, tested, None).estimate for metric in of_calls}
-    if len(cohort) > 2 and (main := performance(cohort, tested, None)) is not None:
+    if (
+        len(np.unique(stacked(tested)[0])) > 2
+        and (main := performance(cohort, tested, splitter)) is not None
+    ):
         figures |= main.model_dump(exclude={"metric"})
     return {name: value for name, value in figures.items() if np.isfinite(value)}
+
+
+def stretched(values: Floats, bounds: tuple[float, float]) -> Floats:
+    """A metric on a scale without an edge: the logit or, for R², the log of what is unexplained."""
+    is_share = np.isfinite(bounds[0])
+    return np.asarray(logit(0.02 + 0.96 * values) if is_share else -np.log(1.02 - values))
 
 
 def new_batch(outcome: Outcome, results: list[BatchResult]) -> Performance | None:
@@ -62,10 +80,7 @@ def new_batch(outcome: Outcome, results: list[BatchResult]) -> Performance | Non
     figures, metric = np.array(known), outcome.metrics()[0]
     is_share = np.isfinite(metric.bounds[0])
 
-    def stretched(values: Floats) -> Floats:
-        return np.asarray(logit(0.02 + 0.96 * values) if is_share else -np.log(1.02 - values))
-
-    estimates, lows, highs = stretched(figures).T
+    estimates, lows, highs = stretched(figures, metric.bounds).T
     count, sampling = len(estimates), np.sqrt(np.mean((highs - lows) ** 2)) / 2
     margin = max(stdtrit(count - 1, 0.975) * estimates.std(ddof=1), sampling) * np.sqrt(
         1 + 1 / count

@@ -10,6 +10,7 @@ from omicsieve.errors import counted, joined
 from omicsieve.learners.base import Learner
 from omicsieve.protocol.model_file import needs
 from omicsieve.report.by_batch import PREDICTION_INTERVAL
+from omicsieve.report.comparisons import comparison_methods
 from omicsieve.report.discover.q_values import q_value_method
 from omicsieve.report.markdown import sections_markdown, software
 from omicsieve.resampling.performance import compared_within
@@ -113,6 +114,7 @@ def methods_paragraphs(discovery: Discovery) -> list[str]:
         )
     if summary.new_batch is not None:
         judged.append(PREDICTION_INTERVAL)
+    judged += comparison_methods(summary, resampled=True)
     if test.p_value is not None:
         moved = "the features' residuals given the covariates" if test.of_gain else "the outcome"
         within = "" if cohort.batches is None else f" within each batch ({cohort.batches.name})"

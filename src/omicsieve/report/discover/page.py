@@ -19,6 +19,7 @@ from omicsieve.document.page import (
 )
 from omicsieve.errors import counted
 from omicsieve.report.by_batch import batch_items, effects_figure
+from omicsieve.report.comparisons import comparison_sections
 from omicsieve.report.discover.formula import formula_items
 from omicsieve.report.discover.methods import methods_paragraphs, references
 from omicsieve.report.discover.q_values import established, q_text
@@ -41,6 +42,7 @@ def discovery_page(discovery: Discovery) -> Page:
         _panel(discovery),
         _performance(discovery),
         _comparisons(summary, outcome),
+        *comparison_sections(summary, outcome),
         _batches(discovery),
         _samples(discovery),
         *_assay_sections(discovery),
@@ -49,7 +51,7 @@ def discovery_page(discovery: Discovery) -> Page:
         Section("The model", formula_items(discovery.model)),
         account_section(summary.account, summary.decisions),
         Section("Methods", [*methods_paragraphs(discovery), Bullets(references(discovery))]),
-        Section("TRIPOD+AI", [tripod_table(BATCH_ALONE in summary.alternatives)]),
+        Section("TRIPOD+AI", [tripod_table(BATCH_ALONE in summary.alternatives, summary, outcome)]),
     ]
     return Page(
         f"Markers of {outcome.subject}",

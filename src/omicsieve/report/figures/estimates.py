@@ -66,7 +66,9 @@ def by_panel_size(data: pd.DataFrame, ax: Axes, metric: str, chance: float) -> N
     legend(ax, [line, reference], ["Panel", "All features"])
 
 
-def null_histogram(data: pd.DataFrame, ax: Axes, label: str, marks: Mapping[str, float]) -> None:
+def null_histogram(
+    data: pd.DataFrame, ax: Axes, label: str, marks: Mapping[str, float], counted: str
+) -> None:
     from matplotlib.ticker import MaxNLocator
 
     ax.hist(
@@ -77,7 +79,7 @@ def null_histogram(data: pd.DataFrame, ax: Axes, label: str, marks: Mapping[str,
         ax.axvline(value, color=ink, linestyle=dashes)
         for value, (ink, dashes) in zip(marks.values(), styles, strict=False)
     ]
-    ax.set(xlabel=label, ylabel="Shuffles")
+    ax.set(xlabel=label, ylabel=counted)
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     legend(ax, lines, list(marks))
 
@@ -89,6 +91,7 @@ def null_figure(
     null: Sequence[float],
     label: str,
     marks: Mapping[str, float],
+    counted: str = "Shuffles",
 ) -> Figure:
-    draw = partial(null_histogram, label=label, marks=marks)
+    draw = partial(null_histogram, label=label, marks=marks, counted=counted)
     return Figure(name, title, reading, pd.DataFrame({"shuffled": null}), draw)

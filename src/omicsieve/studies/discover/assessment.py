@@ -12,7 +12,7 @@ from omicsieve.errors import InputError
 from omicsieve.protocol.search import Search
 from omicsieve.resampling.performance import Performance, difference, performance
 from omicsieve.resampling.splitters import BiasCorrected, LeaveBatchOut, Split
-from omicsieve.resampling.tested import Tested, stacked
+from omicsieve.resampling.tested import Tested, restricted, stacked
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.by_batch import BatchResult, by_batch
@@ -89,14 +89,7 @@ class Assessment:
         tested = self.alternative(name)
         for block in self.job.cohort.blocks:
             if name == block_alone(block.name):
-                kept = [np.flatnonzero(block.measured[one.split.test]) for one in tested]
-                return [
-                    Tested(
-                        replace(one.split, test=one.split.test[rows]), one.predictions.take(rows)
-                    )
-                    for one, rows in zip(tested, kept, strict=True)
-                    if len(rows)
-                ]
+                return restricted(tested, block.measured)
         return tested
 
     def gain_over(self, name: str) -> Performance | None:

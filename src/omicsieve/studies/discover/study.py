@@ -28,6 +28,7 @@ from omicsieve.runtime.workers import Workers, one_thread
 from omicsieve.studies import confounding
 from omicsieve.studies.by_batch import BatchResult, batches_sentence, new_batch
 from omicsieve.studies.cohort_table import cohort_table
+from omicsieve.studies.comparisons.questions import Comparisons, Questions, comparisons_sentence
 from omicsieve.studies.discover import signature, verdict
 from omicsieve.studies.discover.assay_findings import (
     assay_findings,
@@ -43,7 +44,7 @@ from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
 
 
-class DiscoverySummary(Summary):
+class DiscoverySummary(Comparisons, Summary):
     kind: str = "discover"
     signal: verdict.Signal
     warnings: list[str]
@@ -90,9 +91,11 @@ def discover(
     workers: Workers,
     ontology: Ontology | None = None,
     runs_on_cohort: int | None = None,
+    questions: Questions = Questions(),  # noqa: B008
 ) -> Discovery:
     cohort.outcome.check_prevalence(protocol.prevalence)
     cohort = cohort.replace(outcome=cohort.outcome.with_purpose(protocol.purpose))
+    questions.answer(cohort, [], None)  # fails now, not after the search, for a wrong column
     job = Job(cohort, protocol, seed)
     splits = outer_splits(job)
     measured = Features.join([block.listed().features for block in cohort.blocks])
@@ -108,6 +111,10 @@ def discover(
         panels = with_final_names(blocks, assessment.panels)
         summary = _summary(job, search, model, assessment, panels, findings, workers)
         summary.runs_on_cohort = runs_on_cohort
+        found = questions.answer(cohort, assessment.tested, protocol.resampling)
+        summary.versus, summary.subgroups = found.versus, found.subgroups
+        summary.verdict += comparisons_sentence(found, cohort.outcome.metric_title)
+        alone = search.model(search.covariates_alone()) if job.adjusted else None
         for line in (*needs(model), *summary.warnings):
             note(line)
         rows, predictions = stacked(out_of_fold(assessment.tested))
@@ -120,7 +127,7 @@ def discover(
             summary=summary,
             cohort=cohort,
             protocol=protocol,
-            model=ModelFile.of(model, cohort, summary.performance, doubt),
+            model=ModelFile.of(model, cohort, summary.performance, doubt, alone),
             methods=list(dict.fromkeys(tried)),
             signature=table.assign(q_value=marker_q_values(model, search)),
             predictions=prediction_table(cohort, model.link, assessment.tested),

@@ -21,6 +21,9 @@ from omicsieve.runtime.seeds import spawn
 from omicsieve.stats.intervals import Z, delong
 from omicsieve.studies.by_batch import BatchResult, batches_sentence, by_batch, new_batch
 from omicsieve.studies.cohort_table import cohort_table
+from omicsieve.studies.comparisons.questions import Comparisons, Questions, comparisons_sentence
+from omicsieve.studies.comparisons.versus import PairedDifference, paired_difference
+from omicsieve.studies.discover.verdict import signed
 from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
 from omicsieve.studies.validate import verdict
@@ -36,12 +39,13 @@ class DeLong(BaseModel):
     high: float
 
 
-class ValidationSummary(Hazards, Summary):
+class ValidationSummary(Comparisons, Hazards, Summary):
     kind: str = "validate"
     performance: Performance  # of the best model, corrected for the choice if there were several
     agreement: verdict.Agreement
     calls_hold: bool
     difference: Performance | None  # from the discovery estimate
+    gain: PairedDifference | None  # over the model's covariates alone
     by_batch: list[BatchResult]
     new_batch: Performance | None
     signature: list[str]
@@ -76,6 +80,7 @@ def validate(
     prevalence: float | None,
     seed: int,
     horizons: Any = None,
+    questions: Questions = Questions(),  # noqa: B008
 ) -> Validation:
     given = len(cohort)
     checksums = {name: stored.checksum for name, stored in models.items()}
@@ -85,17 +90,19 @@ def validate(
     for name, stored in models.items():
         cohorts[name], predictions[name] = applied(stored, cohort, standardise)
         cohorts[name].outcome.check_prevalence(prevalence)
-    each = {name: _measured(cohorts[name], predictions[name]) for name in models}
+    each = {name: measured_performance(cohorts[name], predictions[name]) for name in models}
     best = max(each, key=lambda name: each[name].estimate)
     optimism = _optimism(cohorts, predictions, each[best].estimate, seed) if len(each) > 1 else 0.0
     measured = _lowered(each[best], optimism, cohorts[best].outcome.metrics()[0].bounds[0])
     stored, predicted = models[best], predictions[best]
     cohort = cohort.replace(outcome=cohorts[best].outcome)
     warnings += [line for line in cohorts[best].notes if line not in cohort.notes]
-    if covariates := covariate_names(stored.model):
+    gain = _gain(stored, cohorts[best], predicted)
+    comparisons = questions.answer(cohort, on_all_rows(predicted), None)
+    if gain is None and (covariates := covariate_names(stored.model)):
         warnings.append(
             f"The model includes the covariates {listing(covariates)}, so these figures do not "
-            "show what the markers add to them."
+            "show what the markers add to them. A model from a new run of discover would."
         )
     adjusting = cohort if cohort.covariates is not None else cohorts[best]
     ratios, cautions = hazards(adjusting, predicted)
@@ -111,9 +118,14 @@ def validate(
     sentence = verdict.sentence(cohort, measured, then, agreement, failure, choice)
     if any(line.startswith(ANOTHER_SCALE) for line in warnings):
         sentence = f"{ANOTHER_SCALE}. {sentence}"
+    if gain is not None:
+        sentence += f" The gain over the covariates alone is {signed(gain)}."
+    sentence += hazard_sentence(ratios) + comparisons_sentence(comparisons, outcome.metric_title)
     summary = ValidationSummary(
+        **dict(comparisons),
+        gain=gain,
         **dict(ratios),
-        verdict=sentence + hazard_sentence(ratios) + batches_sentence(outcome, batches, next_batch),
+        verdict=sentence + batches_sentence(outcome, batches, next_batch),
         seed=seed,
         account=account(cohort),
         performance=measured,
@@ -156,6 +168,13 @@ def applied(stored: ModelFile, cohort: Cohort, standardise: bool) -> tuple[Cohor
     return matched.cohort.replace(outcome=outcome, notes=tuple(notes)), matched.predict()
 
 
+def _gain(stored: ModelFile, cohort: Cohort, predicted: Predictions) -> PairedDifference | None:
+    """Over the locked model of the covariates alone. `cohort` has the model's names."""
+    if (alone := stored.covariates_alone) is None:
+        return None
+    return paired_difference(cohort, on_all_rows(predicted), on_all_rows(alone.predict(cohort)))
+
+
 def unseen(models: dict[str, ModelFile], cohort: Cohort) -> tuple[Cohort, list[str]]:
     """Without the samples that any of the models learnt from, and the rest of their groups."""
     seen, warnings = np.zeros(len(cohort), np.bool_), []
@@ -181,7 +200,7 @@ def unseen(models: dict[str, ModelFile], cohort: Cohort) -> tuple[Cohort, list[s
     return cohort.take(np.flatnonzero(~seen)), warnings
 
 
-def _measured(cohort: Cohort, predictions: Predictions) -> Performance:
+def measured_performance(cohort: Cohort, predictions: Predictions) -> Performance:
     measured = performance(cohort, on_all_rows(predictions), None)
     if measured is None:
         raise InputError(
