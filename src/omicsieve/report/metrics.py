@@ -1,5 +1,7 @@
 """Metrics as they are shown in several reports."""
 
+import math
+
 import pandas as pd
 
 from omicsieve.data.outcomes import Outcome
@@ -16,13 +18,25 @@ def estimate_fact(label: str, performance: Performance | HazardRatio, sign: str 
     )
 
 
+def locked_rate_facts(outcome: Outcome, metrics: dict[str, Performance]) -> list[Fact]:
+    """What a threshold that was locked for a purpose gives."""
+    if not (targets := outcome.purpose.targets):
+        return []
+    labels = {"sensitivity": "Sensitivity", "specificity": "Specificity", "grey_zone": "Grey zone"}
+    labels |= {name: f"{labels[name]}, locked at {100 * r:g}%" for name, r in targets.items()}
+    return [
+        estimate_fact(label, metrics[name]) for name, label in labels.items() if name in metrics
+    ]
+
+
 def metrics_table(
     outcome: Outcome, metrics: dict[str, Performance], prevalence: float | None
 ) -> Table:
     def shown(one: Performance) -> tuple[str, str]:
         """Two decimals, unless the outcome's unit makes the whole row tiny or huge."""
         values = one.estimate, one.low, one.high
-        style = ".2f" if 0.05 <= max(map(abs, values)) < 1000 else ".3g"
+        largest = max(abs(value) for value in values if value != math.inf)
+        style = ".2f" if 0.05 <= largest < 1000 else ".3g"
         estimate, low, high = (format(v, f"z{style}").replace("inf", "∞") for v in values)
         return estimate, f"{low} to {high}"
 

@@ -17,7 +17,7 @@ from omicsieve.report.figures.estimates import forest_figure
 from omicsieve.report.figures.predictions import prediction_figures
 from omicsieve.report.hazards import hazards_methods, hazards_section
 from omicsieve.report.markdown import sections_markdown
-from omicsieve.report.metrics import estimate_fact, metrics_table
+from omicsieve.report.metrics import estimate_fact, locked_rate_facts, metrics_table
 from omicsieve.studies.validate.study import Validation
 from omicsieve.studies.validate.verdict import MARGIN
 
@@ -36,6 +36,7 @@ def validation_page(validation: Validation) -> Page:
         facts.append(estimate_fact("Gain over the covariates", summary.gain, "+"))
     if (ratio := summary.hazard_ratio) is not None:
         facts.append(estimate_fact("Hazard ratio per SD", ratio))
+    facts += locked_rate_facts(outcome, summary.metrics)
     facts.append(Fact("Locked calls", "hold" if summary.calls_hold else "fail"))
     left_out = f"{summary.training_samples_left_out} left out as training samples"
     facts.append(Fact("Samples", f"{summary.samples:,}", left_out))

@@ -12,6 +12,7 @@ from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.stats.intervals import wilson
 
 CLASS_OF_RATE = {"specificity": 0, "sensitivity": 1}
+_TOLERATED_SHORTFALL = 0.15
 
 
 def least_to_hold(rate: float) -> int:
@@ -55,7 +56,7 @@ def too_few(codes: Ints, levels: tuple[str, ...], units: Ints, purpose: Purpose)
                 f"There are too few samples to hold a {name} of {100 * rate:g}%: that takes at "
                 f"least {least}, and there are {have}. The threshold is extrapolated beyond them."
             )
-        elif (low := wilson(rate, count)[0]) < rate - 0.1:
+        elif (low := wilson(rate, count)[0]) < rate - _TOLERATED_SHORTFALL:
             lines.append(
                 f"The threshold holds a {name} of {100 * rate:g}% on average, but rests on too few "
                 f"samples to be sure of it: with {have}, this model's may be as low as {low:.0%}."

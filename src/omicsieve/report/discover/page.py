@@ -27,7 +27,7 @@ from omicsieve.report.discover.tripod import tripod_table
 from omicsieve.report.enrichment import enrichment_section
 from omicsieve.report.figures import estimates, samples
 from omicsieve.report.figures.predictions import prediction_figures
-from omicsieve.report.metrics import estimate_fact, metrics_table
+from omicsieve.report.metrics import estimate_fact, locked_rate_facts, metrics_table
 from omicsieve.studies.discover.outer import ACROSS_BATCHES, ALL_FEATURES, BATCH_ALONE
 from omicsieve.studies.discover.signature import LEAST_SUBSTITUTE_CORRELATION
 from omicsieve.studies.discover.study import Discovery, DiscoverySummary
@@ -78,6 +78,7 @@ def _facts(discovery: Discovery) -> list[Fact]:
         facts.append(Fact("At a new site", f"{new.estimate:.2f}", detail))
     if summary.gain is not None:
         facts.append(estimate_fact("Gain over the covariates", summary.gain, "+"))
+    facts += locked_rate_facts(cohort.outcome, summary.metrics)
     p_value = Fact("Permutation p", "none", test.reason or "")
     if test.p_value is not None:
         p_value = Fact(

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from scipy.special import ndtr
 
 from omicsieve.data.cohort import Cohort
-from omicsieve.data.outcomes import Outcome, Predictions
+from omicsieve.data.outcomes import Predictions
 from omicsieve.data.outcomes.class_measures import decision_curve
 from omicsieve.data.outcomes.classes import label_text
 from omicsieve.data.outcomes.metrics import FREE, PooledMetric
@@ -160,16 +160,19 @@ def _benefit_metric(cases: Floats, others: Floats, threshold: float) -> PooledMe
 def _net_benefit(
     cohort: Cohort, own: list[Tested], other: list[Tested]
 ) -> tuple[list[Benefit], dict[str, list[float]]]:
-    outcome: Outcome = cohort.outcome
-    if (weights := outcome.decision_weights()) is None or not weights[0].any():
-        return [], {}
     (rows, ours), (_, theirs) = stacked(out_of_fold(own)), stacked(out_of_fold(other))
+    # Those who have the score may have been followed for longer, so they are weighted alone.
+    samples = np.unique(rows)
+    if (found := cohort.outcome.take(samples).decision_weights()) is None or not found[0].any():
+        return [], {}
+    weights = np.zeros((2, len(cohort)))
+    weights[:, samples] = found
     cases, others = (weight[rows] for weight in weights)
     curve = decision_curve(cases, others, ours.chances[:, 0])
     curve.insert(2, "other", decision_curve(cases, others, theirs.chances[:, 0])["model"])
     benefits = []
     for threshold in THRESHOLDS:
-        metric = _benefit_metric(*weights, threshold)
+        metric = _benefit_metric(weights[0], weights[1], threshold)
         if (gap := difference(cohort, own, other, metric)) is not None:
             both = {"model": metric.function(rows, ours), "other": metric.function(rows, theirs)}
             benefits.append(Benefit(**dict(gap), **both, threshold=threshold))
