@@ -106,7 +106,8 @@ def batches_sentence(outcome: Outcome, results: list[BatchResult], new: Performa
         each = " and ".join(f"{estimate:.2f} in {batch!r}" for estimate, batch in scored)
         text = f" In batches that the model had not seen, the {title} is {each}."
     others = [one for one in results if one.estimate is None and one.accuracy is not None]
-    if others and len(results) > 1:
+    # Beside a grey zone, an accuracy does not give the number of wrong calls.
+    if others and len(results) > 1 and not outcome.purpose.has_grey_zone:
         wrong = round(sum(one.samples * (1 - (one.accuracy or 0)) for one in others))
         text += (
             f" In the {len(others)} of {len(results)} unseen batches that have no {title}, {wrong} "
