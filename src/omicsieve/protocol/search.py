@@ -133,7 +133,7 @@ class Search:
         """The highest merit after the rule's charges; the smaller panel on a tie, and the smallest
         of those that leave almost nothing to gain."""
         # Across a few batches, the luck of which were held out does not shrink with their size.
-        samples = min(len(self.cohort), 100) if self.holds_batches_out else len(self.cohort)
+        samples = min(len(self.cohort), 250) if self.holds_batches_out else len(self.cohort)
         charge, error = self.rule.size_penalty, 1 / math.sqrt(samples)
 
         def standing(choice: ScoredRecipe) -> tuple[float, int]:

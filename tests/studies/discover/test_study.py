@@ -230,7 +230,7 @@ def test_real_cohorts(shared, name, where, least):
     )
     result = sv.discover(cohort, permutations=0, jobs=1)
     assert result.performance.estimate > least
-    assert 0 < len(result.signature) <= 27
+    assert 0 < len(result.signature) <= 25
     assert (cohort.groups is not None) == (name in ("colon", "vac18"))
 
 
