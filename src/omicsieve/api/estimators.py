@@ -66,7 +66,10 @@ class _OnMatrix(BaseEstimator):
             ensure_all_finite="allow-nan",
             estimator=self,
         )
-        validate_data(self, X, reset=reset, skip_check_array=True)
+        if reset and plain and X.columns.inferred_type == "string" and X.columns.is_unique:
+            self.n_features_in_, self.feature_names_in_ = X.shape[1], X.columns.to_numpy(object)
+        else:
+            validate_data(self, X, reset=reset, skip_check_array=True)
         names = getattr(self, "feature_names_in_", None)
         features = Features.numbered(values.shape[1]) if names is None else Features(names)
         return Block(DEFAULT_BLOCK, values, features, assay)

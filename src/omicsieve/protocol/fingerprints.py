@@ -138,12 +138,16 @@ def _order_bits(orders: Array) -> float:
     if len(set(map(bytes, orders))) < len(orders):
         return 0.0
     pairs = len(orders) * (len(orders) - 1)
-    return float(-np.log2(((_repeats(orders) - 1).sum(axis=0) + 1) / (pairs + 1)).sum())
+    counts = np.bincount(
+        (orders + _SET_SIZE * np.arange(_RANKS)).ravel(), minlength=_SET_SIZE * _RANKS
+    )
+    shared = (counts * (counts - 1)).reshape(_RANKS, -1).sum(axis=1)
+    return float(-np.log2((shared + 1) / (pairs + 1)).sum())
 
 
 def _repeats(cells: Array) -> Floats:
     """For each cell, how often its value occurs in its column."""
-    columns = np.nan_to_num(cells.T, nan=np.inf)
+    columns = np.ascontiguousarray(np.where(np.isnan(cells), np.inf, cells).T)
     order = np.argsort(columns, axis=1)
     ordered = np.take_along_axis(columns, order, axis=1)
     starts = np.ones(columns.shape, np.bool_)

@@ -55,6 +55,10 @@ class FeaturePool:
         preprocessor: Preprocessor, parts: list[Prepared], ratios: tuple[str, ...]
     ) -> FeaturePool:
         training, rows = preprocessor.training(parts)
+        # Ratios need steps that can be cut down to a few features.
+        none = np.empty(0, np.int64)
+        whole = [part.block.name for part in parts if narrowed(part, none, True)[1] is None]
+        ratios = tuple(name for name in ratios if name not in whole)
         numbers = [n if part.block.name in ratios else -1 for n, part in enumerate(parts)]
         widths = [len(part.features) for part in parts]
         training = replace(training, ratio_blocks=np.repeat(np.array(numbers, np.int64), widths))
@@ -96,8 +100,9 @@ class FeaturePool:
         be in place of the last markers, while each wins back enough of it.
         """
         markers = ranking[:size]
+        taken = set(markers.tolist())
         spare = {
-            number: [column for column in candidates if column not in markers]
+            number: [column for column in candidates if column not in taken]
             for number, candidates in self._reference_candidates.items()
         }
         if not spare or len(markers) == 0 or size == 1:
@@ -162,15 +167,19 @@ class FeaturePool:
         return found
 
     def _inputs(self, part: Prepared, needed: Ints | None) -> Array:
-        return part.block.take(part.rows).copy_values(needed)
+        assert needed is not None
+        return gather(part.block.storage, part.block.row_numbers[part.rows], needed)
 
-    def _ratio_steps(self, number: int, own: Ints) -> tuple[tuple[FittedStep, ...], Ints | None]:
-        """The steps that give these columns of a part from their own inputs, and those inputs."""
+    def _ratio_steps(
+        self, number: int, own: Ints
+    ) -> tuple[tuple[FittedStep, ...], Ints | None, Array]:
+        """The steps that give these columns of a part from their own inputs, which inputs those
+        are, and their values."""
         part = self.parts[number]
         steps, needed = narrowed(part, own - self._starts[number], True)
         variances = np.maximum(self.training.summary.variance[own], 1e-12)
-        scale = self.preprocessor.scale_of(part.block.name)
-        return (PanelLevel.fit(self._inputs(part, needed), scale, variances), *steps), needed
+        inputs, scale = self._inputs(part, needed), self.preprocessor.scale_of(part.block.name)
+        return (PanelLevel.fit(inputs, scale, variances), *steps), needed, inputs
 
     def _as_ratios(self, number: int, own: Ints) -> bool:
         return len(own) > 1 and self.parts[number].block.name in self.ratios
@@ -182,8 +191,7 @@ class FeaturePool:
         for number in np.unique(owners):
             if not self._as_ratios(number, own := columns[owners == number]):
                 continue
-            steps, needed = self._ratio_steps(number, own)
-            ratios = self._inputs(self.parts[number], needed)
+            steps, _, ratios = self._ratio_steps(number, own)
             for step in steps:
                 ratios = step.apply(np.ascontiguousarray(ratios), None)
             if offsets is not None and training.batches is not None:
@@ -201,7 +209,7 @@ class FeaturePool:
             own, part = columns[owners == number], self.parts[number]
             outputs = own - self._starts[number]
             as_ratios = self._as_ratios(number, own)
-            path = self._ratio_steps(number, own) if as_ratios else narrowed(part, outputs)
+            path = self._ratio_steps(number, own)[:2] if as_ratios else narrowed(part, outputs)
             found.append(_branch(part, outputs, *path, self.preprocessor))
         return tuple(found)
 
