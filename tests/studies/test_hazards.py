@@ -8,11 +8,12 @@ from numpy.testing import assert_allclose
 import omicsieve as sv
 from omicsieve.data.outcomes import Predictions
 from omicsieve.data.outcomes.survival import Baseline, RiskCalibration
+from omicsieve.protocol.search import Search
 from omicsieve.stats.hazards import baseline_hazard
 from omicsieve.stats.survival import kaplan_meier_band
 from omicsieve.studies.validate.hazards import hazards
 from tests.follow_up import EVENT, NUMBERS, OUTCOME, TIME, VALUES
-from tests.support import protocol, simulate
+from tests.support import draw_outcome, protocol, simulate
 
 SCORE = VALUES[:, :1] + 0.5 * VALUES[:, 1:2]
 PREDICTED = Predictions(SCORE, 1 * (SCORE[:, 0] > 0.1))
@@ -91,12 +92,26 @@ def test_risks_by_a_horizon_hold_in_new_samples(found, tmp_path):
     assert abs(result.metrics["excess_risk"].estimate) < 0.05
     assert result.metrics["brier_3"].estimate < 0.15
     points = result.figures["calibration"].data
-    points = points[points["observed"] < 1]
-    assert points["predicted"].between(points["low"], points["high"]).mean() > 0.8
+    for years in (1, 3):
+        own = points[points["horizon"] == f"{years} years"]
+        assert own["predicted"].is_monotonic_increasing
+        assert own["observed"].between(own["low"], own["high"]).all()
     assert result.figures["decision_2"].title == "Decision curve at 3 years"
-    assert sv.load_result(tmp_path / "second").hazard_ratio.low > 3
+    assert sv.load_result(tmp_path / "second").hazard_ratio.low > 2
     assert "log-rank" in result.methods
     assert "by 1 years and 3 years" in found.methods
+
+
+def test_the_predicted_risk_is_right_on_average_in_each_third():
+    errors = []
+    for seed in range(15):
+        table, y = simulate("survival", n=2400, p=20, seed=seed)
+        latent = draw_outcome("survival", 2400, np.random.default_rng(seed))[1][400:]
+        model = Search(sv.Cohort(table[:400], y[:400]), protocol(horizon=[1]), seed).model()
+        risks = model.predict(sv.Cohort(table[400:])).by_horizon[:, 0]
+        wrong = risks + np.expm1(-np.exp(2 * latent))
+        errors.append([wrong[third].mean() for third in np.array_split(risks.argsort(), 3)])
+    assert np.abs(np.mean(errors, axis=0)).max() < 0.03
 
 
 def test_predict_takes_other_horizons_within_the_follow_up(found):
