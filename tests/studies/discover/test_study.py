@@ -355,3 +355,12 @@ def test_a_covariates_unit_changes_nothing():
     clinical["age"] *= 1e-11
     tiny = cohort.replace(covariates=as_block(clinical, COVARIATES, "clinical"))
     assert discover(tiny).gain.estimate == pytest.approx(discover(cohort).gain.estimate)
+
+
+def test_bias_correction_when_only_some_splits_keep_the_level():
+    rule = {"method": "bbc", "repeats": 2, "bootstraps": 20}
+    for seed in range(3):
+        table, y = simulate(p=20, effect=0, seed=seed)
+        cohort = sv.Cohort(table.add(0.2 * (y == "case"), axis=0), y)
+        result = sv.discover(cohort, support.protocol(estimator=rule), jobs=1)
+        assert 0.2 < result.performance.estimate < 0.9

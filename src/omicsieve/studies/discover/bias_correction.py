@@ -8,7 +8,7 @@ from omicsieve.protocol.search import Search
 from omicsieve.resampling.splitters import BiasCorrected, Split, bootstrap
 from omicsieve.resampling.tested import Tested
 from omicsieve.runtime.seeds import spawn
-from omicsieve.studies.discover.outer import SplitResult
+from omicsieve.studies.discover.outer import SplitResult, recipe_key
 
 
 def bias_corrected(search: Search, results: list[SplitResult], rule: BiasCorrected) -> list[Tested]:
@@ -16,14 +16,17 @@ def bias_corrected(search: Search, results: list[SplitResult], rule: BiasCorrect
 
     `search` lends its list of recipes and its rule. Its own scores are not used.
     """
-    cohort, choices = search.cohort, search.choices
+    # A recipe that keeps the level is tried only in the training sets that call for it.
+    common = set.intersection(*(set(result.recipe_scores) for result in results))
+    cohort, choices = search.cohort, [c for c in search.choices if recipe_key(c) in common]
     held_out = np.zeros((len(choices), rule.repeats, *cohort.outcome.targets.shape))
     folds = np.zeros((rule.repeats, len(cohort)), np.int64)
     for result in results:
         split = result.tested.split
         folds[split.repeat, split.test] = split.fold
-        for number, scores in enumerate(result.recipe_scores):
-            held_out[number, split.repeat, split.test] = scores
+        held_out[:, split.repeat, split.test] = [
+            result.recipe_scores[recipe_key(c)] for c in choices
+        ]
     rng, tested = np.random.default_rng(spawn(search.seed, "bias correction")), []
     for draw in range(rule.bootstraps):
         drawn, rest = bootstrap(cohort, rng)

@@ -43,7 +43,7 @@ class SplitResult:
     # Other analyses of the same training rows, by panel size or by name.
     alternatives: dict[int | str, Predictions] = field(default_factory=dict)
     # Every recipe's raw scores, for an estimator that corrects for the choice among them.
-    recipe_scores: list[Floats] = field(default_factory=list)
+    recipe_scores: dict[str, Floats] = field(default_factory=dict)
 
 
 def block_alone(block: str) -> str:
@@ -67,8 +67,12 @@ def run_split(job: Job, split: Split) -> SplitResult:
     if job.explore:
         alternatives[ALL_FEATURES] = all_features(search, test)
     rivals = search.choices if job.every_recipe else []
-    scores = [search.model(choice).members[0].scores(test) for choice in rivals]
+    scores = {recipe_key(one): search.model(one).members[0].scores(test) for one in rivals}
     return SplitResult(Tested(split, model.predict(test)), panel_of(model), alternatives, scores)
+
+
+def recipe_key(choice: ScoredRecipe) -> str:
+    return repr(choice.recipes[0].spec())
 
 
 def alternative_models(job: Job, search: Search) -> dict[int | str, Model]:
