@@ -9,6 +9,7 @@ from benchmarks.scenarios import SIGNALS, Scenario, population
 from omicsieve.data.factor import Factor
 from omicsieve.protocol.file import load_protocol
 from omicsieve.protocol.search import Search
+from omicsieve.resampling.splitters import SPLITTERS
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.discover.assessment import Assessment, outer_splits
@@ -19,6 +20,7 @@ ESTIMATORS = [
     "holdout",
     "kfold",
     "nested",
+    {"method": "nested", "folds": 10, "repeats": 5},
     {"method": "leave_one_out", "most_pairs": 90},
     "bootstrap_632",
     "bootstrap_632_plus",
@@ -47,7 +49,7 @@ def main():
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--keep")
     options = parser.parse_args()
-    rows = [{"Estimator": e if isinstance(e, str) else e["method"]} for e in ESTIMATORS]
+    rows = [{"Estimator": SPLITTERS.create(e).describe()} for e in ESTIMATORS]
     for signal in SIGNALS:
         scenario, runs = Scenario(signal, SAMPLES), range(options.runs)
         found = np.array(Workers(journal=options.keep).map(one_run, scenario, runs, signal))

@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+from scipy.special import ndtr
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Predictions
+from omicsieve.protocol.file import load_protocol
 from omicsieve.resampling import performance as measuring
 from omicsieve.resampling.performance import all_metrics, performance
 from omicsieve.resampling.splitters import KFold, Nested
+from omicsieve.resampling.tested import on_all_rows
 
 
 @pytest.mark.parametrize("estimator", [Nested(), KFold()], ids=["repeated", "once"])
@@ -44,3 +47,41 @@ def test_the_interval_of_the_survival_slope_holds_that_of_a_model_calibrated_on_
         found = all_metrics(cohort, tested, estimator, None)["calibration_slope"]
         covered.append(found.low <= 0.1 / cohort.outcome.calibrate(scores).slope <= found.high)
     assert np.mean(covered) >= 0.93
+
+
+def test_ten_folds_halve_the_bias_of_a_selected_panel_and_their_interval_covers():
+    """Twelve of 300 features are selected by their mean difference, so the true AUC is known."""
+    y, effects = np.arange(40) % 2, np.where(np.arange(300) < 8, 0.8, 0.0)
+    estimators, cohort = [load_protocol("standard").resampling, Nested()], Cohort(np.eye(40), y)
+    biases, covered = [], []
+
+    def fit(values, rows):
+        shift = (2 * y[rows] - 1) @ (values[rows] - values[rows].mean(axis=0))
+        weights = shift * (np.abs(shift) >= np.sort(np.abs(shift))[-12])
+        return weights, ndtr(weights @ effects / np.sqrt(2 * weights @ weights))
+
+    for rng in map(np.random.default_rng, range(100)):
+        values = rng.standard_normal((40, 300)) + np.outer(y, effects)
+        truth = fit(values, np.arange(40))[1]
+        fits = [[(s, *fit(values, s.train)) for s in e.splits(cohort, rng)] for e in estimators]
+        biases.append([np.mean([auc for *_, auc in own]) - truth for own in fits])
+        tested = [
+            measuring.Tested(s, Predictions(values[s.test] @ weights[:, None], y[s.test] * 0))
+            for s, weights, _ in fits[0]
+        ]
+        found = performance(cohort, tested, estimators[0])
+        covered.append(found.low <= truth <= found.high)
+    ten, five = np.mean(biases, axis=0)
+    assert 0.6 * five < ten < 0
+    assert np.mean(covered) >= 0.93
+
+
+def test_the_interval_of_relative_information_reaches_zero_on_noise():
+    y, reaches = np.arange(60) % 2, []
+    cohort = Cohort(np.eye(60), y)
+    (metric,) = (one for one in cohort.outcome.metrics() if one.name == "rci")
+    for rng in map(np.random.default_rng, range(100)):
+        calls = rng.integers(2, size=60)
+        tested = on_all_rows(Predictions(1.0 * calls[:, None], calls))
+        reaches.append(performance(cohort, tested, None, metric).low == 0)
+    assert np.mean(reaches) >= 0.93

@@ -15,6 +15,12 @@ from omicsieve.resampling import performance as measuring
 from omicsieve.resampling.performance import all_metrics, difference, performance
 from omicsieve.resampling.splitters import Nested
 from omicsieve.resampling.tested import on_all_rows
+from omicsieve.stats.concordance import (
+    case_pairs,
+    chance_variance,
+    chance_variance_of_folds,
+    pair_counts,
+)
 from omicsieve.stats.intervals import delong, mean_interval, wilson
 
 
@@ -132,3 +138,17 @@ def test_delong_matches_proc(shared):
     np.testing.assert_allclose(aucs - 1.959964 * np.sqrt(np.diag(covariance)), expected["low"])
     z = (aucs[0] - aucs[1]) / np.sqrt(covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1])
     assert (covariance[0, 1], z) == pytest.approx((paired["covariance"], paired["z"]), rel=1e-8)
+
+
+@pytest.mark.parametrize("batch_size", [60, 15])
+def test_the_variance_of_small_folds_is_that_of_random_scores(batch_size):
+    y, batches, rng = np.arange(60) % 3 == 0, np.arange(60) // batch_size, np.random.default_rng(0)
+    splits = Nested(folds=10, repeats=2).splits(Cohort(np.eye(60), y), rng)
+    folds, (stages, cases) = [split.test for split in splits], case_pairs(y)
+    scores, shares = rng.random((4000, 60)), []
+    for rows in folds:
+        right, pairs = pair_counts(stages[rows], 1.0 * cases[rows], scores[:, rows], batches[rows])
+        shares += [right.sum(axis=1) / pairs.sum()] if pairs.any() else []
+    variance = chance_variance_of_folds(stages, 1.0 * cases, batches, folds)
+    assert variance == pytest.approx(np.mean(shares, axis=0).var(), rel=0.07)
+    assert variance > 1.05 * chance_variance(stages, 1.0 * cases, batches)

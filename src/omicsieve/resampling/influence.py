@@ -9,7 +9,7 @@ from omicsieve.data.outcomes.metrics import Metric, PairMetric, PooledMetric
 from omicsieve.resampling.folds import unit_numbers
 from omicsieve.resampling.tested import Tested, out_of_fold, stacked
 from omicsieve.runtime.arrays import Floats, Ints
-from omicsieve.stats.concordance import chance_variance, pair_counts
+from omicsieve.stats.concordance import chance_variance, chance_variance_of_folds, pair_counts
 
 _JACKKNIFE_PARTS = 40
 
@@ -22,6 +22,7 @@ class Measured:
     estimate: float
     influence: Floats
     trials: float  # the number of independent observations that the metric is worth
+    thinning: float = 1.0  # what comparing pairs within folds alone multiplies the variance by
 
     @property
     def variance(self) -> float:
@@ -73,11 +74,14 @@ def _by_pairs(
     variances = np.array(
         [chance_variance(stages[seen], weight[seen], batches[seen]) for stages, weight in columns]
     )
+    folds = [one.split.test for one in tested]
+    of_folds = np.array([chance_variance_of_folds(*column, batches, folds) for column in columns])
+    thinning = float(np.nanmean(of_folds / variances))
     variances = variances[~np.isnan(variances)]
     # The scores of several classes sum to a constant, which costs one degree of freedom.
     by_chance = variances.mean() / max(len(variances) - 1, 1)
     trials = float(1 / (3 * by_chance * design_effect))
-    return Measured(value, influence * np.sqrt(count / max(count - 2, 1)), trials)
+    return Measured(value, influence * np.sqrt(count / max(count - 2, 1)), trials, thinning)
 
 
 def _pooled(metric: PooledMetric, tested: Sequence[Tested], units: Ints | None) -> Measured:

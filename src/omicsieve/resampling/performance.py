@@ -19,8 +19,9 @@ from omicsieve.stats.intervals import (
     interval,
     pair_interval,
     ratio_interval,
-    recalibrated_slope_limit,
+    recalibrated_slope_interval,
     resampled_pair_interval,
+    square_interval,
 )
 
 # A sample's influence is averaged over the models that tested it, which hides part of its variance.
@@ -74,20 +75,22 @@ def performance(
     if splitter is None and isinstance(metric, PairMetric):
         low, high = pair_interval(value, variance, trials)
     elif splitter is None:
-        low, high = interval(value, variance, metric.bounds, trials)
+        low, high = _bounded(metric, value, variance, trials)
     elif isinstance(metric, PairMetric):
         value = _with_apparent(metric, tested, splitter, value)
-        low, high = resampled_pair_interval(value, trials, _inflations(tested)[0])
+        raised = _inflations(tested)[0] * measured.thinning
+        low, high = resampled_pair_interval(value, trials, raised, _learnt_from(tested))
     else:
         value = _with_apparent(metric, tested, splitter, value)
         plain, averaged = _inflations(tested)
         variance *= averaged * metric.refitting
-        low, high = interval(value, variance, metric.bounds, trials / plain)
+        trials /= max(plain * metric.refitting, 1)
+        low, high = _bounded(metric, value, variance, trials)
         if metric.lift == "more samples":
             learnt = max(value, _with_all_samples(metric, tested, measured.estimate))
-            high = max(high, interval(learnt, variance, metric.bounds, trials / plain)[1])
+            high = max(high, _bounded(metric, learnt, variance, trials)[1])
         elif metric.lift == "recalibration":
-            high = max(high, recalibrated_slope_limit(value, variance))
+            low, high = recalibrated_slope_interval(value, variance)
     return Performance(metric=metric.name, estimate=value, low=low, high=high)
 
 
@@ -129,6 +132,12 @@ def fixed_model_variance(cohort: Cohort, tested: Sequence[Tested]) -> tuple[floa
     return measured.variance, measured.trials
 
 
+def _bounded(metric: Metric, value: float, variance: float, trials: float) -> tuple[float, float]:
+    if isinstance(metric, PooledMetric) and metric.is_square:
+        return square_interval(value, variance, trials)
+    return interval(value, variance, metric.bounds, trials)
+
+
 def _inflations(tested: Sequence[Tested]) -> tuple[float, float]:
     """For a variance that is derived, and for one that is measured from averaged influences."""
     splits = [one.split for one in tested if one.split.use != "apparent"]
@@ -138,6 +147,12 @@ def _inflations(tested: Sequence[Tested]) -> tuple[float, float]:
     overlap, times = float(trained.mean()), len(rows) / len(samples)
     plain = inflation(overlap, times)
     return plain, float(plain * _AVERAGING ** (overlap * (1 - 1 / times)))
+
+
+def _learnt_from(tested: Sequence[Tested]) -> float:
+    """The share of the samples that a tested model has learnt from."""
+    sizes = np.array([(len(set(o.split.train)), len(o.split.test)) for o in out_of_fold(tested)])
+    return float(np.mean(sizes[:, 0] / sizes.sum(axis=1)))
 
 
 def _with_all_samples(metric: PooledMetric, tested: Sequence[Tested], value: float) -> float:
@@ -151,8 +166,7 @@ def _with_all_samples(metric: PooledMetric, tested: Sequence[Tested], value: flo
     rows, predictions = stacked(held_out)
     samples, first, places = np.unique(rows, return_index=True, return_inverse=True)
     if len(samples) == len(rows):
-        shares = [len(o.split.train) / (len(o.split.train) + len(o.split.test)) for o in held_out]
-        return float(1 - (1 - value) * np.mean(shares))
+        return 1 - (1 - value) * _learnt_from(held_out)
     means = np.bincount(places, predictions.values[:, 0]) / np.bincount(places)
     return metric.function(samples, Predictions(means[:, None], predictions.calls[first]))
 

@@ -1,5 +1,7 @@
 """AUC and Harrell's C: the share of comparable pairs that a score puts in the right order."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from omicsieve.runtime.arrays import Bools, Floats, Ints
@@ -60,14 +62,35 @@ def _pair_counts(
     return right.T, pairs
 
 
-def chance_variance(stage: Ints, weight: Floats, batches: Ints) -> float:
-    """The variance of the share of right pairs when scores are random. NaN without a pair."""
-    squares = pairs = 0.0
+def net_pairs(stage: Ints, weight: Floats, batches: Ints) -> tuple[Floats, float, float]:
+    """Each sample's weight of pairs as the earlier less that as the later, which is how far its
+    score moves the count of right pairs; then the sums of the pairs' weights and their squares."""
+    net, pairs, squares = np.zeros(len(stage)), 0.0, 0.0
     for batch in np.unique(batches):
         rows = (batches == batch) & (stage >= 0)
         own, weights = stage[rows], weight[rows]
         later = len(own) - np.bincount(own).cumsum()[own]
         by_stage = np.bincount(own, weights)
-        as_earlier, as_later = weights * later, (by_stage.cumsum() - by_stage)[own]
-        squares, pairs = squares + ((as_earlier - as_later) ** 2).sum(), pairs + as_earlier.sum()
-    return float(squares / (12 * pairs**2)) if pairs else np.nan
+        net[rows] = weights * later - (by_stage.cumsum() - by_stage)[own]
+        pairs, squares = pairs + weights @ later, squares + weights**2 @ later
+    return net, float(pairs), float(squares)
+
+
+def chance_variance(stage: Ints, weight: Floats, batches: Ints) -> float:
+    """The variance of the share of right pairs when scores are random. NaN without a pair."""
+    net, pairs, _ = net_pairs(stage, weight, batches)
+    return float(net @ net / (12 * pairs**2)) if pairs else np.nan
+
+
+def chance_variance_of_folds(
+    stage: Ints, weight: Floats, batches: Ints, folds: Sequence[Ints]
+) -> float:
+    """The same for the mean of the folds' shares. It is larger, since small folds compare few
+    pairs and count their samples unequally."""
+    net, own, count = np.zeros(len(stage)), 0.0, 0
+    for rows in folds:
+        moved, pairs, squares = net_pairs(stage[rows], weight[rows], batches[rows])
+        if pairs:
+            net[rows] += moved / pairs
+            own, count = own + squares / pairs**2, count + 1
+    return float((net @ net + own) / (12 * count**2)) if count else np.nan

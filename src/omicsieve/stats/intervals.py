@@ -11,6 +11,7 @@ Z = 1.959964
 
 _SHARES = np.linspace(0, 1, 20_001)
 _LOWER_ARM, _UPPER_ARM, _NARROWING, _PRIOR_TRIALS, _BELOW_CHANCE = 2.15, 2.6, 0.88, 3.3, 1 / 3
+_LUCK, _SMALL_COHORT, _LESS_TO_LEARN = 0.9, 30, 0.3
 
 
 def wilson(share: float, trials: float) -> tuple[float, float]:
@@ -41,14 +42,23 @@ def interval(
     return max(estimate - margin, low), min(estimate + margin, high)
 
 
-def recalibrated_slope_limit(estimate: float, variance: float) -> float:
-    """The upper limit of the final model's calibration slope, from that of the tested models.
+def square_interval(estimate: float, variance: float, most_trials: float) -> tuple[float, float]:
+    """For the square of something like a correlation, which is above 0 by chance alone."""
+    root = float(np.sqrt(max(estimate, 0.0)))
+    low, high = interval(root, variance / (4 * estimate) if root else 0.0, (-1, 1), most_trials)
+    return min(max(low, 0.0) ** 2, estimate), max(high**2, estimate)
+
+
+def recalibrated_slope_interval(estimate: float, variance: float) -> tuple[float, float]:
+    """For the final model's calibration slope, from that of the tested models.
 
     The final model's scores are multiplied by the slope that held-out scores showed in this
     cohort. Its own slope is thus the true one over that, which is 1 give or take the *relative*
     error of the estimate. Where the cohort happens to show little signal, that has hardly a limit.
     """
-    return 1 + Z * float(np.sqrt(variance)) / max(estimate, LEAST_SLOPE)
+    margin = Z * float(np.sqrt(variance))
+    relative = margin / max(estimate, LEAST_SLOPE)
+    return min(estimate - margin, max(1 - relative, 0)), max(estimate + margin, 1 + relative)
 
 
 def mean_interval(values: Floats) -> tuple[float, float]:
@@ -85,19 +95,24 @@ def inflation(overlap: float, times_tested: float) -> float:
 
 
 def resampled_pair_interval(
-    estimate: float, trials: float, inflation: float
+    estimate: float, trials: float, inflation: float, learnt_from: float
 ) -> tuple[float, float]:
     """For the final model's AUC or C in the population.
 
     The folds' own variances are too small and too noisy, so the standard error is that of random
     scores, shrunk as the estimate nears 1. The upper arm is the longer, since the final model
-    learns from more samples than the tested ones did. The constants come from simulation, and
+    learns from more than the share `learnt_from` of the samples. Above four fifths that matters
+    less, but the tested models pick the same lucky features, so the estimate varies more and a
+    small cohort's can lie far too high. The constants come from simulation, and
     benchmarks/calibration.py checks them on other draws.
     """
     # A perfect score is taken as slightly less, so that its interval does not collapse.
     shrunk = max((estimate * trials + _PRIOR_TRIALS / 2) / (trials + _PRIOR_TRIALS), 0.5)
-    error = np.sqrt(inflation / (3 * trials)) * (4 * shrunk * (1 - shrunk)) ** _NARROWING
-    low, high = estimate - _LOWER_ARM * error, estimate + _UPPER_ARM * error
+    alike = max(10 * learnt_from - 8, 0.0)  # 0 for five folds, and 1 for ten
+    error = np.sqrt((inflation + alike) / (3 * trials)) * (4 * shrunk * (1 - shrunk)) ** _NARROWING
+    lower_arm = _LOWER_ARM + min(alike, 1) * _LUCK / (1 + trials / _SMALL_COHORT)
+    upper_arm = _UPPER_ARM - min(alike, 1) * _LESS_TO_LEARN
+    low, high = estimate - lower_arm * error, estimate + upper_arm * error
     # Estimates scatter far below chance, but a model's true performance hardly does.
     if low < (knee := min(estimate, 0.5)):
         low = knee - _BELOW_CHANCE * (knee - low)

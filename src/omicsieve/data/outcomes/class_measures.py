@@ -30,6 +30,8 @@ _RATES = {
     "npv": "Negative predictive value",
 }
 _OF_DECIDED = ("accuracy", "balanced_accuracy", "mcc", "rci")
+# These vary less under resampling than the share of right calls does, as simulation shows.
+_STEADIER = 0.7
 
 
 def _mean(values: Floats | list[float]) -> float:
@@ -92,10 +94,15 @@ def class_metrics(
     positive = float(np.mean(codes == 1)) if count == 2 else 1.0
     negative = 1 - positive if count == 2 else 1.0
     shares = {"sensitivity": positive, "specificity": negative, "ppv": positive, "npv": negative}
+    refitting = {"ppv": _STEADIER, "npv": _STEADIER}
     metrics: list[Metric] = [
         PairMetric("auc", "AUC", list(stages), [case.astype(np.float64) for case in cases]),
         PooledMetric(
-            "pr_auc", "Precision-recall AUC", of_chances(stats.average_precision), share=positive
+            "pr_auc",
+            "Precision-recall AUC",
+            of_chances(stats.average_precision),
+            share=positive,
+            refitting=_STEADIER,
         ),
         PooledMetric("accuracy", "Accuracy", of_table(lambda t: float(np.trace(t) / t.sum()))),
         PooledMetric(
@@ -105,7 +112,9 @@ def class_metrics(
             share=4 * positive * negative if count == 2 else 1.0,
         ),
         *(
-            PooledMetric(name, title, rate(name), share=shares[name])
+            PooledMetric(
+                name, title, rate(name), share=shares[name], refitting=refitting.get(name, 1)
+            )
             for name, title in _RATES.items()
         ),
         PooledMetric("mcc", "Matthews correlation", of_table(stats.matthews), SIGNED),
@@ -113,17 +122,18 @@ def class_metrics(
             "rci",
             "Relative classifier information",
             of_table(stats.relative_information),
-            share=0.25,
+            is_square=True,
         ),
         PooledMetric(
             "brier", "Brier score", of_chances(lambda y, p: float(np.mean((y - p) ** 2))), share=4.0
         ),
-        slope_metric(of_chances(stats.calibration_slope)),
+        slope_metric(of_chances(stats.calibration_slope), _STEADIER),
         PooledMetric(
             "calibration_intercept",
             "Calibration intercept",
             of_chances(stats.calibration_intercept),
             FREE,
+            refitting=_STEADIER,
         ),
     ]
     if purpose.targets:

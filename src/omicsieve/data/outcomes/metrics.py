@@ -33,7 +33,7 @@ class PooledMetric:
 
     For a bounded one, `share` is the share of the samples that it rests on. Under resampling,
     its variance is multiplied by `refitting`, and `lift` names what can put the final model's value
-    above that of the tested models, for which the interval's upper limit then allows.
+    above that of the tested models, for which the interval then allows.
     """
 
     name: str
@@ -43,13 +43,23 @@ class PooledMetric:
     share: float = 1.0
     refitting: float = 1.0
     lift: Literal["more samples", "recalibration"] | None = None
+    is_square: bool = False  # of something like a correlation
     # The two rates of which it is the ratio. Its interval then comes from theirs.
     ratio_of: tuple[PooledMetric, PooledMetric] | None = None
 
 
-def slope_metric(function: Callable[[Ints, Predictions], float]) -> PooledMetric:
+def slope_metric(
+    function: Callable[[Ints, Predictions], float], refitting: float = 1.0
+) -> PooledMetric:
     """Each model is calibrated anew, so the final one's slope strays from the tested ones'."""
-    return PooledMetric("calibration_slope", "Calibration slope", function, FREE, refitting=2.5)
+    return PooledMetric(
+        "calibration_slope",
+        "Calibration slope",
+        function,
+        FREE,
+        refitting=refitting,
+        lift="recalibration",
+    )
 
 
 def ratio_metric(name: str, title: str, top: PooledMetric, bottom: PooledMetric) -> PooledMetric:

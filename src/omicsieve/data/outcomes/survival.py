@@ -13,7 +13,7 @@ from omicsieve.data.outcomes import survival_measures as measures
 from omicsieve.data.outcomes.base import Calibration, Outcome, quantile_strata
 from omicsieve.data.outcomes.class_measures import decision_curve
 from omicsieve.data.outcomes.classes import find_level, is_control, label_text
-from omicsieve.data.outcomes.metrics import FREE, Metric, PairMetric, PooledMetric
+from omicsieve.data.outcomes.metrics import Metric, PairMetric, slope_metric
 from omicsieve.data.outcomes.predictions import Predictions
 from omicsieve.data.outcomes.purpose import Purpose
 from omicsieve.errors import InputError, counted, joined, listing, option
@@ -248,9 +248,7 @@ class Survival(Outcome):
             PairMetric("c_index", "Harrell's C", [stages], [event.astype(np.float64)]),
             PairMetric("uno_c", "Uno's C", [stages], [event * (followed >= 0.1) / followed**2]),
             *timed,
-            PooledMetric(
-                "calibration_slope", "Calibration slope", slope, FREE, lift="recalibration"
-            ),
+            slope_metric(slope),
         ]
 
     def curves_by(self, groups: Ints, names: Sequence[str]) -> dict[str, pd.DataFrame]:
