@@ -11,7 +11,7 @@ Z = 1.959964
 
 _SHARES = np.linspace(0, 1, 20_001)
 _LOWER_ARM, _UPPER_ARM, _NARROWING, _PRIOR_TRIALS, _BELOW_CHANCE = 2.15, 2.6, 0.88, 3.3, 1 / 3
-_LUCK, _SMALL_COHORT, _LESS_TO_LEARN = 0.9, 30, 0.3
+_LUCK, _SMALL_COHORT, _LESS_TO_LEARN = 1.3, 30, 0.3
 
 
 def wilson(share: float, trials: float) -> tuple[float, float]:
