@@ -110,7 +110,7 @@ def test_reloading_keeps_every_choice_and_names_stay_text(page):
     page.get_by_label("Positive class").select_option("control")
     for fold in page.locator("summary:visible").all():
         fold.click()
-    page.get_by_label("age", exact=True).check()
+    page.get_by_role("group", name="Covariates").get_by_label("age", exact=True).check()
     page.get_by_label("Add a filter on").select_option(odd)
     page.get_by_label("north").check()
     page.get_by_label("west").check()

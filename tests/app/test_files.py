@@ -171,6 +171,7 @@ def test_every_option_on_offer_has_one_field(site, form):
 def test_a_value_past_its_limit_is_refused_beside_its_field_before_a_run(site):
     site.upload("data", {"a.csv": csv(table())})
     site.choose(outcome="class", max_size="0")
+    earlier = len(site.workspace.runs.all())
     page = site.http.post("/forms/analyse/start").text
     assert 'id="problem-max_size" role="alert">“Most markers” is 0.' in page
-    assert site.workspace.runs.all() == []
+    assert len(site.workspace.runs.all()) == earlier

@@ -22,7 +22,7 @@ def commands(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stdout")
 
     def study(name, seed):
-        table, y = simulate(seed=seed)
+        table, y = (part[48 * seed : 48 * (seed + 1)] for part in simulate(n=96))
         table = table.rename(columns={"g0": "TNF-α"}).add_prefix(f"α-{name}-", axis=0)
         return table, y.set_axis(table.index).replace({"case": "α-case"})
 

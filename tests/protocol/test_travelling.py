@@ -146,3 +146,14 @@ def test_another_log_base_of_the_shared_faults(shared):
     assert model.predict(folder / "new_shift.csv")["prediction"].equals(calls)
     with pytest.raises(sv.InputError, match="another base"):
         model.predict(folder / "new_ln.csv")
+
+
+def test_some_references_may_be_absent():
+    table = TABLE.drop(columns=["g1", "g3"])
+    model = trained(table)
+    assert model.stored.model.members[0].n_references > 2
+    calls = [
+        model.predict(t[NEW])["prediction"]
+        for t in (table, table.drop(columns=model.signature[-1]))
+    ]
+    assert np.mean(calls[0] == calls[1]) > 0.9

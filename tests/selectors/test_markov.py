@@ -37,7 +37,8 @@ def test_rank_lists_only_the_members(cli, tmp_path, method, spouse):
 @pytest.mark.parametrize("kind", support.KINDS)
 def test_discover_finds_the_causes_in_blocks_of_mixed_kinds(kind):
     protocol = support.protocol(selector="hiton_mb", sizes=(10,))
-    signature = sv.discover(blocks_and_outcome(kind), protocol, jobs=1).signature
+    panel = sv.discover(blocks_and_outcome(kind), protocol, jobs=1).tables["signature"]
+    signature = list(panel["feature"][panel["role"] == "marker"])
     assert len(signature) == 2
     assert any("stage" in name for name in signature)
     assert any(name.endswith("a") for name in signature)

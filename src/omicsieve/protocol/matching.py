@@ -122,7 +122,7 @@ def renamed(stored: ModelFile, cohort: Cohort) -> tuple[Cohort, Objects]:
         block = _named_by_symbol(block.named_like(own[-1].inputs), own[-1].inputs, notes)
         for branch in own:
             block = block.named_like(branch.inputs)
-            _check_features(branch, block, notes)
+            _check_features(branch, block, _references(model), notes)
         blocks[name] = block
     declined = _check_samples(model, blocks, cohort, notes)
     _check_batches(branches, cohort, notes)
@@ -196,10 +196,18 @@ def _named_by_symbol(block: Block, inputs: Features, notes: list[str]) -> Block:
     return Block(block.name, np.hstack((values, added)), features, block.assay, block.measured)
 
 
-def _check_features(branch: Branch, block: Block, notes: list[str]) -> None:
+def _references(model: Model) -> set[str]:
+    return {name for m in model.members for name in m.markers.ids[len(m.order) - m.n_references :]}
+
+
+def _check_features(branch: Branch, block: Block, references: set[str], notes: list[str]) -> None:
     found = block.features.positions(branch.inputs.ids) >= 0
     if assay_named(branch.assay).is_compositional and branch.whole_sample:
         return _check_taxa(branch, found, notes)
+    is_reference = pd.Index(branch.inputs.ids).isin(references)
+    if not found.all() and found[~is_reference].all() and found[is_reference].mean() >= 0.5:
+        absent = listing(branch.inputs.ids[~found])
+        return notes.append(f"The references {absent} are absent. The others show the level.")
     if (lost := branch.required & ~found).any():
         raise InputError(
             f"The data lacks {counted(int(lost.sum()), 'feature')} that the model needs: "

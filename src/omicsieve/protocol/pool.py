@@ -19,7 +19,9 @@ from omicsieve.steps.base import FittedStep, Pick, Prepared
 from omicsieve.steps.level import PanelLevel, log_values
 
 # A reference must raise the signal that a panel of ratios keeps by this factor.
-_LEAST_GAIN = 1.03
+_LEAST_GAIN = 1.02
+# The squared z score that selection lends to a feature without any effect.
+_NOISE = 9
 _REFERENCE_CANDIDATES = 50
 # Features of one gene that correlate above this say the same thing.
 _SAME_GENE = 0.7
@@ -110,6 +112,9 @@ class FeaturePool:
         cells, owners = training.columns(markers), self.owners(markers)
         precisions = 1 / centre_and_scale(cells)[1] ** 2
         effects = training.residuals.T @ cells
+        # Noise that was picked for its sign only seems to balance the markers.
+        noise = (training.residuals**2).sum(axis=0)[:, None] / precisions
+        effects *= np.maximum(1 - _NOISE * noise / (effects**2 + 1e-300), 0.1)
         members = {number: owners == number for number in spare}
 
         def signal(count: int, references: list[int]) -> float:
