@@ -40,6 +40,7 @@ def page(browser, site):
     faults = []
     with browser.new_context(viewport={"width": 1100, "height": 800}) as context:
         page = context.new_page()
+        page.set_default_timeout(120_000)  # A first reading compiles the kernels.
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
         page.on("request", lambda to: to.url.startswith(site.origin) or faults.append(to.url))

@@ -94,7 +94,7 @@ def _in_table(level: Level, block: Block, leverage: float, cohort: Cohort) -> st
     columns = block.features.positions(level.features[: len(profile.centre)])
     logs = log_values(block.take(rows).numbers(np.maximum(columns, 0)), level.scale)
     present = (columns >= 0) & (np.isnan(logs).mean(axis=0) <= 0.5)
-    if present.sum() < 2 * LEAST_GROUP:
+    if present.sum() < max(2 * LEAST_GROUP, len(present) / 3):
         return None
     logs, centre, scale = logs[:, present], profile.centre[present], profile.scale[present]
     units, means = len(np.unique(cohort.units[rows])), summarise(logs, np.arange(len(rows))).mean

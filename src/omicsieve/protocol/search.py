@@ -101,7 +101,7 @@ class Search:
             centre = blended_scores(members, choice.blend, self.cohort.take(rows)).mean(axis=0)
             targets, codes = outcome.targets, batches[rows]
             mixes = targets - within_batches(targets, codes) - targets.mean(axis=0)
-            scores = within_batches(scores, codes).round(12)
+            scores = within_batches(scores, codes)
             scores += centre + mixes @ within_slopes(scores, targets, codes)
         # A new sample's score keeps its batch's offset, so a threshold must allow for that.
         as_given, units = choice.held_out[repeats, rows], self.cohort.units[rows]

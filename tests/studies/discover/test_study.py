@@ -137,7 +137,7 @@ def test_markers_that_only_repeat_a_covariate_are_useless(kind):
 
 @pytest.mark.parametrize("kind", ["binary", "continuous", "survival"])
 def test_a_marker_that_adds_to_the_covariates_is_found(kind):
-    result = discover(clinical_cohort(kind, 2.0), 19, sizes=(2, 8))
+    result = discover(clinical_cohort(kind, 2.0), 19, search={"folds": 3, "keep_level": True})
     assert (result.signal, result.signature[0]) == ("found", "g59")
     assert result.gain.low > 0
 

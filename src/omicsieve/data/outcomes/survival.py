@@ -294,7 +294,7 @@ class Survival(Outcome):
         return [self.event, np.ones(len(self), np.bool_)]
 
     def calibrate(self, held_out_scores: Floats) -> RiskCalibration:
-        spread = float(held_out_scores.std()) or 1.0
+        spread = round(float(held_out_scores.std()), 12) or 1.0
         slope = self.risk_sets.fit(held_out_scores / spread, np.ones(1))[0]
         slope = max(float(slope), LEAST_SLOPE) / spread
         # Rounded, so that the cut is no sample's own score.
