@@ -97,10 +97,11 @@ const save = () => post(form().action, [...new FormData(form())]);
 async function changeFiles(task) {
   await task();
   const page = parse(await (await request(location.pathname)).text());
-  for (const zone of page.querySelectorAll("[data-field]")) patch(document.getElementById(zone.id), zone);
+  // Patching moves nodes out of the page, so it is asked first.
   if (!page.querySelector("[name='files.data'], [name='files.samples']")) {
-    patch(one("main"), page.querySelector("main"));
+    return patch(one("main"), page.querySelector("main"));
   }
+  for (const zone of page.querySelectorAll("[data-field]")) patch(document.getElementById(zone.id), zone);
 }
 
 async function upload(zone, files, asSet) {
