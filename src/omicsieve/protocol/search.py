@@ -142,10 +142,11 @@ class Search:
 
         best = max(choices, key=standing)
         enough = self.cohort.outcome.ample_merit if self.rule.criterion == "smooth" else np.inf
-        ratios = [recipe.ratios for recipe in best.recipes]
-        ample = [
-            c for c in choices if c.merit >= enough and [r.ratios for r in c.recipes] == ratios
-        ]
+
+        def kind(choice: ScoredRecipe) -> list[object]:
+            return [(recipe.ratios, recipe.learner.name) for recipe in choice.recipes]
+
+        ample = [c for c in choices if c.merit >= enough and kind(c) == kind(best)]
         return min(ample, key=lambda c: (c.size, -standing(c)[0]), default=best)
 
     @cached_property
