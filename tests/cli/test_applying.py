@@ -53,7 +53,8 @@ def test_validate_tells_of_the_covariates_and_their_gaps():
     model = sv.discover(sv.Cohort(table, y, covariates=age), "quick", jobs=1).model
     result = sv.validate(model, sv.Cohort(simulate(seed=1)[0], y, covariates=age.mask(age == 2)))
     assert any("'age' have gaps in 's2'," in line for line in result.warnings)
-    assert any("do not show what the markers add" in line for line in result.warnings)
+    assert result.gain is not None
+    assert "The gain over the covariates alone is" in result.verdict
 
 
 def test_rank_and_inspect_say_what_their_output_lacks(cli, tmp_path):
