@@ -1,3 +1,4 @@
+import functools
 import signal
 
 import pytest
@@ -68,3 +69,13 @@ def write(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture(scope="session")
+def dask_client():
+    """Connects to a Dask cluster with the given settings, all of it on free loopback ports.
+
+    Even without a dashboard a scheduler listens on port 8787, which another test may hold.
+    """
+    distributed = pytest.importorskip("distributed")
+    return functools.partial(distributed.Client, host="127.0.0.1", dashboard_address="127.0.0.1:0")

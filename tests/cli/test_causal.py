@@ -112,8 +112,7 @@ def test_a_bad_call_gets_one_message(call, message):
         call(draw())
 
 
-def test_results_do_not_depend_on_where_the_bootstraps_run():
-    distributed = pytest.importorskip("distributed")
+def test_results_do_not_depend_on_where_the_bootstraps_run(dask_client):
     table = draw(n=60)
 
     def tables(**where):
@@ -122,5 +121,5 @@ def test_results_do_not_depend_on_where_the_bootstraps_run():
 
     alone = tables(jobs=1)
     assert tables(jobs=2) == alone != tables(jobs=1, seed=1)
-    with distributed.Client(processes=False, threads_per_worker=2, dashboard_address=None) as dask:
+    with dask_client(processes=False, threads_per_worker=2) as dask:
         assert tables(scheduler=dask) == alone

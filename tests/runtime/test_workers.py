@@ -28,10 +28,8 @@ def figures(study, **how):
 
 
 @pytest.fixture(scope="module")
-def client():
-    distributed = pytest.importorskip("distributed")
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **settings) as cluster, cluster.get_client() as made:
+def client(dask_client):
+    with dask_client(n_workers=2, threads_per_worker=1) as made:
         yield made
 
 

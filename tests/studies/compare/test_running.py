@@ -21,14 +21,11 @@ def content(result):
     return result.summary.model_dump_json(), [table.to_csv() for table in result.tables.values()]
 
 
-def test_the_result_is_the_same_on_one_core_on_two_and_on_dask():
+def test_the_result_is_the_same_on_one_core_on_two_and_on_dask(dask_client):
     alone = content(compare(jobs=1))
     assert content(compare(jobs=2)) == alone
     assert content(compare(seed=1, jobs=1))[1] != alone[1]
-    distributed = pytest.importorskip("distributed")
-    with distributed.Client(
-        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
-    ) as client:
+    with dask_client(n_workers=1, threads_per_worker=2) as client:
         assert content(compare(scheduler=client)) == alone
 
 
