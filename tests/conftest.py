@@ -78,4 +78,6 @@ def dask_client():
     Even without a dashboard a scheduler listens on port 8787, which another test may hold.
     """
     distributed = pytest.importorskip("distributed")
-    return functools.partial(distributed.Client, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    return functools.partial(
+        distributed.Client, host="tcp://127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
