@@ -5,14 +5,19 @@ import shlex
 import shutil
 import subprocess
 from contextlib import chdir
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import omicsieve as sv
 from omicsieve.api.read import DEMO
 from omicsieve.selectors.base import SELECTORS
+from scripts.site_navigation import navigation
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [*(ROOT / f"{name}.md" for name in ("README", "CONTRIBUTING", "CHANGELOG")), *MANUAL]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -47,6 +52,20 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch):
                 run_script(text, cli)
             else:
                 exec(compile(text, page.name, "exec"), names)
+        if page.name == "index.md":
+            check_the_story_of_the_worked_study(page)
+
+
+def check_the_story_of_the_worked_study(page):
+    """Its prose stays when scripts/worked_study.py renews its numbers, so it must still be true."""
+    assert sv.load_result("discovery").permutation.p_value <= 0.05
+    first = pd.read_csv("discovery/signature.csv").head(8)
+    assert set(first[first["symbol"] == "ABL1"]["direction"]) == {"higher in BCR/ABL"}
+    validation = sv.load_result("validation")
+    assert validation.performance.low > 0.5
+    assert validation.agreement == "inconclusive"
+    for folder, name in re.findall(r"\]\(figures/(\w+)/(.*?)\)", page.read_text("utf-8")):
+        assert Path(folder, "figures", name).exists()
 
 
 def anchors(page):
@@ -64,5 +83,9 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    listed = [ROOT / path for pages in navigation().values() for _, path in pages]
+    assert sorted(listed) == sorted(PAGES[1:])
+
+
+def test_the_citation_is_of_this_version():
+    assert f"\nversion: {sv.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
