@@ -1,5 +1,7 @@
 """Reference values are from R survival 3.5-3, on the cohort of tests/follow_up.py."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from numpy.testing import assert_allclose
 
 import omicsieve as sv
 from omicsieve.data.outcomes import Predictions
+from omicsieve.data.outcomes.purpose import Purpose
 from omicsieve.data.outcomes.survival import Baseline, RiskCalibration
 from omicsieve.protocol.search import Search
 from omicsieve.stats.hazards import baseline_hazard
@@ -51,8 +54,8 @@ def test_a_risk_group_without_events_has_a_log_rank_test_but_no_ratio():
 
 def test_survival_probabilities_match_survfit_of_a_cox_model():
     slope = OUTCOME.risk_sets.fit(SCORE, np.zeros(1))[0]
-    baseline = Baseline(*baseline_hazard(TIME, EVENT, slope * SCORE[:, 0]), TIME.max())
-    link = RiskCalibration(slope, 0.0, baseline).at((5, 12.5))
+    link = RiskCalibration(slope, 0.0, Baseline(*baseline_hazard(TIME, EVENT, slope * SCORE[:, 0])))
+    link = OUTCOME.lock(link, SCORE, np.arange(60), Purpose(horizons=(5, 12.5)))
     expected = [[0.952103039641, 0.856104223722], [0.701568011907, 0.325651133431]]
     assert_allclose(1 - link.apply(np.array([[-1], [0.5]])).by_horizon, expected, rtol=1e-8)
 
@@ -122,6 +125,31 @@ def test_predict_takes_other_horizons_within_the_follow_up(found):
         sv.predict(found.model, TABLE[400:], horizon=1825)
 
 
+@pytest.mark.parametrize("copies", [1, 5])
+def test_the_model_file_holds_no_patients_time(copies, tmp_path):
+    """An odd number of events has one patient's time as its median."""
+    follow_up = FOLLOW_UP[:41].assign(event=np.arange(41) < 31)
+    rows = np.repeat(np.arange(41), copies)
+    values = TABLE.to_numpy()[rows] + np.random.default_rng(0).normal(0, 0.1, (len(rows), 20))
+    cohort = sv.Cohort(values, follow_up.to_numpy(float)[rows], rows)
+    twice = protocol(search={"folds": 3, "repeats": 2})
+    sv.discover(cohort, twice, horizon=1, jobs=1).model.save(tmp_path / "model.json")
+    numbers = []
+    json.loads((tmp_path / "model.json").read_text(), parse_float=numbers.append)
+    assert len(numbers) > 20
+    assert not np.isclose(np.array(numbers, float)[:, None], follow_up["years"], 1e-6, 0).any()
+
+
+@pytest.mark.parametrize("visits", [None, 1 / 3], ids=["exact times", "tied times"])
+def test_risks_at_a_later_horizon_are_close_to_those_that_were_locked_for_it(visits):
+    years = FOLLOW_UP["years"] if visits is None else np.ceil(FOLLOW_UP["years"] / visits) * visits
+    cohort, horizons = part(slice(300), FOLLOW_UP.assign(years=years)), [1 / 3, 2 / 3, 1, 2, 3]
+    locked, later = (Search(cohort, protocol(horizon=own), 0).model() for own in (horizons, []))
+    scores = np.linspace(-3, 3, 13)[:, None] / later.link.slope
+    risks = later.link.at(tuple(horizons)).apply(scores).by_horizon
+    assert_allclose(risks, locked.link.apply(scores).by_horizon, atol=0.03)
+
+
 def test_times_in_another_unit_are_converted(found):
     months = FOLLOW_UP.assign(years=12 * FOLLOW_UP["years"]).set_axis(["t", "event"], axis=1)
     same = sv.validate(found.model, part(slice(400, None)))
@@ -142,8 +170,8 @@ def test_the_time_dependent_auc_keeps_the_time_of_training():
     first = sv.discover(part(slice(100)), protocol(), jobs=1)
     second = sv.validate(first.model, part(slice(100, 200)))
     median = FOLLOW_UP[:100].query("event == 1")["years"].median()
-    assert f"AUC is at {median:g} years" in first.methods
-    assert f"AUC is at {median:g} years" in second.methods
+    assert f"AUC is at {median:.2g} years" in first.methods
+    assert f"AUC is at {median:.2g} years" in second.methods
 
 
 def test_a_horizon_needs_survival():

@@ -30,9 +30,9 @@ def test_harrells_and_unos_c_with_tied_times_and_risks_match_r():
     assert found["uno_c"] == pytest.approx(0.677471311490, abs=1e-11)
 
 
-def test_unos_c_and_the_auc_at_the_median_event_time_match_scikit_survival():
+def test_unos_c_and_the_time_dependent_auc_match_scikit_survival():
     """Version 0.28: concordance_index_ipcw, and cumulative_dynamic_auc at time 8.23."""
-    found = metrics(Survival("time", "event", TIME + NUMBERS / 100, EVENT), RISK)
+    found = metrics(Survival("time", "event", TIME + NUMBERS / 100, EVENT, auc_time=8.23), RISK)
     assert found["uno_c"] == pytest.approx(0.672334099218, abs=1e-11)
     assert found["time_auc"] == pytest.approx(0.795979859719, abs=1e-11)
 
@@ -61,6 +61,15 @@ def test_censoring_inflates_harrells_c_but_not_the_weighted_metrics():
     assert abs(found["uno_c"] - truth) < 0.007 < found["c_index"] - truth
     assert found["time_auc"] == pytest.approx(auc, abs=0.007)
     assert found["calibration_slope"] == pytest.approx(1, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("times", "expected"),
+    [([300, 1201, 2500], 1200), ([2001, 2004, 2007], 2004), ([0.123] * 3, 0.123)],
+)
+def test_the_aucs_own_time_is_the_median_as_round_as_the_spread_allows(times, expected):
+    outcome = Survival("time", "event", np.array(times, float), np.ones(3, bool))
+    assert outcome.calibrate(np.arange(3.0)[:, None]).auc_time == expected
 
 
 def test_kaplan_meier_matches_scipy():

@@ -24,6 +24,7 @@ from omicsieve.stats.columns import column_chunks, covariate_basis, gather, regr
 from omicsieve.stats.concordance import concordance_of_each, survival_pairs
 from omicsieve.stats.feature_tests import FeatureTest
 from omicsieve.stats.hazards import baseline_hazard
+from omicsieve.stats.pooled_times import pooled_times, round_median
 from omicsieve.stats.survival import uncensored_share
 
 _DAYS_IN = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
@@ -172,7 +173,7 @@ class Survival(Outcome):
     def _usual_time(self) -> float:
         if self.auc_time is not None:
             return self.auc_time
-        return float(np.median(self.time[self.event] if self.event.any() else self.time))
+        return round_median(self.time[self.event] if self.event.any() else self.time)
 
     def _weights(self, horizon: float) -> tuple[Floats, Floats]:
         return measures.horizon_weights(self.time, self.event, horizon)
@@ -184,12 +185,24 @@ class Survival(Outcome):
     def with_purpose(self, purpose: Purpose) -> Self:
         super().with_purpose(replace(purpose, horizons=(), time_unit=None))
         first, last = self.time[self.event].min(initial=np.inf), self.time.max()
-        _check_horizons(purpose.horizons, first, last)
+        for horizon in purpose.horizons:
+            if not first <= horizon <= last:
+                raise InputError(
+                    f"{option('horizon', f'{horizon:g}')} is outside the follow-up that the model "
+                    f"learns from, which runs from its first event at {first:g} to {last:g}. Give "
+                    "a time in that range, in the same unit.",
+                    about="horizon",
+                )
         return replace(self, purpose=purpose)
 
     def lock(self, link: Calibration, scores: Floats, units: Ints, purpose: Purpose) -> Calibration:
+        """A model's file must not list its patients' times, so the baseline is kept only at the
+        horizons and at times that each stand for several patients."""
         assert isinstance(link, RiskCalibration)
-        return replace(link, horizons=purpose.horizons, unit=purpose.time_unit or link.unit)
+        assert link.baseline is not None
+        kept = np.union1d(pooled_times(self.time, self.event, units), purpose.horizons)
+        baseline, unit = link.baseline.only_at(kept), purpose.time_unit or link.unit
+        return replace(link, baseline=baseline, horizons=purpose.horizons, unit=unit)
 
     def purpose_cautions(self, units: Ints, locking: bool) -> list[str]:
         lines = []
@@ -213,7 +226,7 @@ class Survival(Outcome):
         if not self.purpose.horizons:
             return [
                 f"The time-dependent AUC is at {self._when(self._usual_time)}, the median time of "
-                "the events in training, with inverse weights for censoring."
+                "the events in training, rounded, with inverse weights for censoring."
             ]
         return [
             f"The probability of the event by {joined(map(self._when, self.purpose.horizons))} "
@@ -299,32 +312,24 @@ class Survival(Outcome):
         slope = max(float(slope), LEAST_SLOPE) / spread
         # Rounded, so that the cut is no sample's own score.
         cut = float(f"{slope * np.median(held_out_scores):.3g}")
-        times, hazards = baseline_hazard(self.time, self.event, slope * held_out_scores[:, 0])
-        baseline = Baseline(times, hazards, float(self.time.max()))
+        baseline = Baseline(*baseline_hazard(self.time, self.event, slope * held_out_scores[:, 0]))
         return RiskCalibration(slope, cut, baseline, auc_time=self._usual_time, unit=self.unit)
-
-
-def _check_horizons(horizons: tuple[float, ...], first: float, last: float) -> None:
-    for horizon in horizons:
-        if not first <= horizon <= last:
-            raise InputError(
-                f"{option('horizon', f'{horizon:g}')} is outside the follow-up that the model "
-                f"learns from, which runs from its first event at {first:g} to {last:g}. Give a "
-                "time in that range, in the same unit.",
-                about="horizon",
-            )
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """The cumulative hazard at a risk of zero. It steps up at `times`, and is known until `end`."""
+    """The cumulative hazard at a risk of zero. It is exact at `times`, and linear between them."""
 
     times: Floats
     hazards: Floats
-    end: float
 
     def at(self, times: tuple[float, ...]) -> Floats:
-        return np.asarray(np.append(0, self.hazards)[np.searchsorted(self.times, times, "right")])
+        return np.interp(times, self.times, self.hazards)
+
+    def only_at(self, times: Floats) -> Baseline:
+        """From a baseline that has the time of every event, where it steps up."""
+        steps = np.searchsorted(self.times, times, "right")
+        return Baseline(times, np.append(0, self.hazards)[steps])
 
 
 @dataclass(frozen=True)
@@ -351,7 +356,15 @@ class RiskCalibration(Calibration, kind="risk"):
                 "discover again to get one that has.",
                 about="horizon",
             )
-        _check_horizons(horizons, self.baseline.times.min(initial=np.inf), self.baseline.end)
+        first, last = self.baseline.times[[0, -1]]
+        for horizon in horizons:
+            if not first <= horizon <= last:
+                raise InputError(
+                    f"{option('horizon', f'{horizon:g}')} is outside the follow-up that the model "
+                    f"covers, from {first:g} to {last:g}. Give a time in that range, in the unit "
+                    "of training, or run discover with this horizon.",
+                    about="horizon",
+                )
         return replace(self, horizons=horizons)
 
     def table(self, predictions: Predictions) -> pd.DataFrame:
