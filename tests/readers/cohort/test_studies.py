@@ -113,7 +113,8 @@ def test_the_target_platform_limits_the_features(tmp_path, form):
 
 def test_a_model_of_joined_studies_says_so_and_takes_new_studies_of_another_release():
     ensembl = {gene: f"ENSG{number:011}" for number, gene in enumerate(GENES)}
-    a, b, c, d = (study(n, 16, seed=ord(n)).rename(columns=ensembl) for n in "abcd")
+    sizes = {"a": 16, "b": 16, "c": 200, "d": 200}
+    a, b, c, d = (study(n, sizes[n], seed=ord(n)).rename(columns=ensembl) for n in sizes)
     target = [f"{name}.3" for name in list(a)[:30]]
     result = sv.discover(
         {"a": a, "b": b}, "quick", samples=sheet(a, b), outcome="class", for_=target, jobs=1
@@ -122,10 +123,11 @@ def test_a_model_of_joined_studies_says_so_and_takes_new_studies_of_another_rele
     assert "also measures: 30 of 60 features" in result.methods
     alone = result.model.predict(c.add_suffix(".7").T)
     together = result.model.predict({"c": c.add_suffix(".7"), "d": d})
-    np.testing.assert_allclose(together["score"][:16], alone["score"])
+    np.testing.assert_allclose(together["score"][:200], alone["score"])
     checked = sv.validate(result.model, {"c": c, "d": d}, samples=[sheet(c), sheet(d)])
-    assert checked.samples == 32
-    assert checked.performance.estimate > 0.9
+    assert checked.samples == 400
+    # One gene alone has a true AUC of 1.000, and 400 new samples measure the model's to 0.01.
+    assert checked.performance.estimate > 0.95
 
 
 def test_shared_faults_of_platforms(shared):
