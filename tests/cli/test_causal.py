@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ttest_ind
 
 import omicsieve as sv
 from tests.causal.tables import ARCS, draw, draw_categories
@@ -123,3 +124,16 @@ def test_results_do_not_depend_on_where_the_bootstraps_run(dask_client):
     assert tables(jobs=2) == alone != tables(jobs=1, seed=1)
     with dask_client(processes=False, threads_per_worker=2) as dask:
         assert tables(scheduler=dask) == alone
+
+
+def test_a_patient_column_is_the_group_and_no_variable(causal):
+    """In noise, a neighbour needs at least a t test between the patients to speak for it."""
+    rng, patients = np.random.default_rng(0), np.repeat(np.arange(20), 10)
+    table = pd.DataFrame(rng.normal(size=(20, 12))[patients] + rng.normal(0, 0.3, (200, 12)))
+    table = table.add_prefix("g")
+    means = table.groupby(patients).mean()
+    by_chance = set(table.columns[ttest_ind(means[::2], means[1::2]).pvalue < 0.05])
+    labels = np.array(["a", "b"])[patients % 2]
+    done, out = causal(table.assign(patient=patients, y=labels), "--outcome", "y")
+    assert done.code == 0, done.err
+    assert set(json.loads((out / "result.json").read_text())["neighbours"]) <= by_chance

@@ -41,6 +41,24 @@ def test_another_tools_result_is_refused_before_the_data_is_read(cli, write, tmp
     assert (run.code, "no record" in run.err, snapshot(tmp_path)) == (2, True, before)
 
 
+QUICKLY = "--protocol", "quick", "--overwrite"
+
+
+def test_a_folder_with_another_tools_result_a_thesis_and_the_input_loses_none(cli, write, tmp_path):
+    data = write_study(tmp_path / "work", *simulate())
+    write("{}", "work/result.json"), write("years of work", "work/thesis.docx")
+    before = snapshot(tmp_path)
+    run = cli("discover", *data, *QUICKLY, "--jobs", 1, "--out", tmp_path / "work")
+    assert (run.code, snapshot(tmp_path)) == (2, before)
+
+
+@pytest.mark.parametrize(("name", "code"), [("notes.txt", 0), ("methods.md", 2)])
+def test_what_the_user_added_or_edited_outlives_overwrite(cli, study, write, name, code):
+    mine = write("my words", f"res/{name}")
+    assert cli("discover", *study, *QUICKLY, "--out", "res").code == code
+    assert mine.read_text() == "my words"
+
+
 @pytest.mark.parametrize("overwrite", [[], ["--overwrite"]])
 @pytest.mark.parametrize(
     "command",

@@ -90,9 +90,11 @@ def test_a_sample_without_any_marker_gets_no_call_and_the_others_get_theirs(path
     assert model.predict(new.loc[["s50"]])["prediction"].isna().all()
 
 
-def test_cross_validation_on_a_cohort_with_many_gaps(shared):
+def test_a_real_cohort_with_many_gaps_has_samples_without_a_marker(shared):
     folder = shared / "corpus/aml_flt3"
     table, sheet = (pd.read_csv(folder / f, index_col=0) for f in ("data.csv.gz", "samples.csv"))
     fitted = sv.SignatureClassifier("quick", max_size=3).fit(table, sheet["class"])
     empty = table[fitted.signature_].isna().all(axis=1).to_numpy()
+    assert empty.any()
     assert (fitted.model_.predict(table)["prediction"].isna() == empty).all()
+    assert np.isfinite(fitted.predict_proba(table)).all()  # as cross-validation needs

@@ -45,6 +45,11 @@ def test_a_worker_is_kept_and_sees_the_users_code_as_it_is_now(tmp_path, monkeyp
     assert (factor, second) == (1, [(first, 2, str(tmp_path))])
 
 
+def test_a_worker_is_no_fork_of_this_process_whose_threads_may_hold_locks(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "inherited", True, raising=False)
+    assert in_a_worker(lambda _: hasattr(os, "inherited"), tmp_path) == [False]
+
+
 def test_a_worker_maps_the_matrix_and_does_not_copy_it(tmp_path):
     def look(matrix):
         total = matrix.sum()
