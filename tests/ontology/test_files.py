@@ -63,8 +63,8 @@ def test_aspect_and_evidence_choose_the_annotations(tmp_path, options, genes):
         ({"go_aspect": "shape"}, "Give function, process or component"),
         ({"go_aspect": "component"}, "No annotation to a cellular component is left"),
         ({"go_evidence": "IDEA"}, "no evidence code 'IDEA'. Did you mean"),
-        ({"go": "human"}, "Give either `go='SPECIES'`, or both"),
-        ({"go_annotations": None}, "Give either `go='SPECIES'`, or both"),
+        ({"go": "human"}, "Give either a species as `go`, or both"),
+        ({"go_annotations": None}, "Give either a species as `go`, or both"),
         ({"go_annotations": "absent.gaf"}, "absent.gaf"),
     ],
 )

@@ -5,6 +5,8 @@ import sys
 import numpy as np
 
 from omicsieve.runtime.journal import Journal, _digest
+from omicsieve.runtime.progress import PROGRESS_FILE
+from omicsieve.runtime.workers import Workers
 
 
 def test_a_journal_drops_a_torn_record_and_ignores_other_work(tmp_path):
@@ -41,3 +43,11 @@ def test_the_digest_is_the_same_in_another_process():
         for n in "12"
     )
     assert first == second
+
+
+def test_progress_goes_on_from_the_finished_tasks(tmp_path, monkeypatch):
+    monkeypatch.setenv(PROGRESS_FILE, str(steps := tmp_path / "steps.jsonl"))
+    tasks, workers = [1, 2, 3], Workers(1, journal=tmp_path)
+    Journal(tmp_path, (pow, 2, tasks)).append(0, 2)
+    assert workers.map(pow, 2, tasks, "Powers") == [2, 4, 8]
+    assert steps.read_text().splitlines() == [f'["Powers", {done}, 3]' for done in (1, 2, 3)]

@@ -33,9 +33,8 @@ class SignatureModel(LoadedFromFile):
         self.stored, self.source = stored, source
 
     def __repr__(self) -> str:
-        return (
-            f"<Model of {', '.join(self.signature) or 'no marker'}. {' '.join(self.stored.about)}>"
-        )
+        markers = f"Model of {', '.join(self.signature) or 'no marker'}."
+        return f"<{' '.join([self.stored.warning, markers, *self.stored.about]).lstrip()}>"
 
     @property
     def signature(self) -> list[str]:
@@ -75,20 +74,21 @@ class SignatureModel(LoadedFromFile):
         Returns:
             The table that `omicsieve.predict` gives.
         """
+        if warning := self.stored.warning:
+            note(warning)
         cohort = self.read(*data, **only(Reading, options))
         matched = match(self.stored.at(options["horizon"]), cohort, options["standardise"])
         matched.require_scale()
         cohort, declined = matched.cohort, matched.declined
         for line in cohort.notes:
             note(line)
-        if self.stored.doubt is not None:
-            note(f"Do not rely on this model. At its discovery: {self.stored.doubt}")
         link, predictions = matched.model.link, matched.predict()
         table = link.table(predictions)
         called = table[declined == ""]
         for line in link.remarks(predictions.take(np.flatnonzero(declined == ""))):
             note(line)
-        table = called.reindex(table.index).assign(note=declined)
+        notes = [f"{warning} {reason}".strip() for reason in declined]
+        table = called.reindex(table.index).assign(note=notes)
         table.insert(0, "sample", cohort.sample_ids)
         return table
 
@@ -120,7 +120,8 @@ def predict(
     Returns:
         The columns sample, prediction and score, p_<class> for each class or risk_by_<time> for
         each horizon, and note. A sample that gets no call has an empty prediction and score, and
-        the reason in `note`.
+        the reason in `note`. If the model's discovery found no signal, every `note` starts with
+        that warning.
 
     Examples:
         >>> list(sv.predict(sv.demo("quick").model, "expression.csv.gz"))[:3]

@@ -118,10 +118,11 @@ def load_ontology(
     elif isinstance(ontology, str | Path) and go_annotations and not go:
         release = cached_release(Path(ontology).expanduser(), Path(go_annotations).expanduser())
     else:
+        lacking = "go_annotations" if ontology else "ontology" if go_annotations else "go"
         raise InputError(
-            f"Give either {option('go', 'SPECIES')}, or both {option('ontology', 'OBO')} and "
-            f"{option('go_annotations', 'GAF')}.",
-            about="go",
+            f"Give either a species as {option('go')}, or both {option('ontology')} and "
+            f"{option('go_annotations')}.",
+            about="go" if go else lacking,
         )
     present = release.evidence_codes
     kept = set(_codes(options["go_evidence"], present) or present)

@@ -45,7 +45,7 @@ _file = partial(File, metavar="FILE", section=_READING)
 _files = partial(
     Files, metavar="FILE", section=_READING, in_python="A list gives one for each study's table."
 )
-_go = partial(Option, section=_GO, on_page=False)
+_go = partial(Option, section=_GO)
 
 
 class Reading(TypedDict, total=False):
@@ -295,10 +295,16 @@ class Running(Seeded, total=False):
 
 class GoSelection(TypedDict, total=False):
     go: Annotated[
-        str | None, _go("Species", "Download the files of human, mouse, rat...", "SPECIES")
+        str | None,
+        _go(
+            "Gene Ontology species",
+            "Download the files of a species, such as human, once.",
+            "SPECIES",
+        ),
     ]
     go_aspect: Annotated[
-        str | None, _go("Aspect", "function (the default), process or component.", "NAME")
+        str | None,
+        _go("Gene Ontology aspect", "function (the default), process or component.", "NAME"),
     ]
     go_evidence: Annotated[
         Names | None, _go("Evidence", "Only these evidence codes, or 'experimental'.", "A,B")

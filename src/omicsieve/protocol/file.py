@@ -8,6 +8,7 @@ import tomli_w
 
 from omicsieve.errors import InputError, suggestion
 from omicsieve.protocol.spec import FORMAT_VERSION, Protocol
+from omicsieve.readers.bytes.original_names import label_of
 from omicsieve.runtime.inputs import reading_input
 from omicsieve.runtime.stored import parse_toml, read_versioned
 
@@ -46,13 +47,14 @@ def load_protocol(protocol: str | Path | Protocol) -> Protocol:
 
 
 def _read(path: Path) -> Protocol:
+    name = Path(label_of(path) or path).stem
     return read_versioned(
         path,
         "protocol",
         version=FORMAT_VERSION,
         max_bytes=MAX_BYTES,
         parse=parse_toml,
-        build=lambda data: protocol_from({"name": path.stem, **data}, path.parent),
+        build=lambda data: protocol_from({"name": name, **data}, path.parent),
     )
 
 

@@ -22,6 +22,7 @@ from omicsieve.runtime.stored import read_versioned, readable_json
 
 FORMAT_VERSION = 2
 MAX_BYTES = 1 << 30
+DO_NOT_RELY = "Do not rely on this model."
 
 
 class ModelFile(BaseModel):
@@ -80,6 +81,16 @@ class ModelFile(BaseModel):
             return self
         model = replace(self.model, link=self.model.link.at(horizons))
         return self.model_copy(update={"model": model})
+
+    @property
+    def warning(self) -> str:
+        """What must come first wherever the model is used. Empty if discovery found a signal."""
+        return "" if self.doubt is None else f"{DO_NOT_RELY} At its discovery: {self.doubt}"
+
+    def with_doubt(self, verdict: str) -> str:
+        """The verdict of a later study of this model, led by the doubt if there is one."""
+        doubt = "This model's discovery found no reliable signal. "
+        return verdict if self.doubt is None else doubt + verdict
 
     @property
     def checksum(self) -> str:

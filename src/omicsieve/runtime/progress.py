@@ -26,14 +26,14 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
-    """Yield a function to call after each unit of work.
+def progress(label: str, total: int, earlier: int = 0) -> Iterator[Callable[[], None]]:
+    """Yield a function to call after each unit of work. `earlier` of them are done already.
 
     A terminal or notebook gets a bar; a log gets a "label: done/total" note now and then.
     """
     if path := os.environ.get(PROGRESS_FILE):
         with open(path, "a", buffering=1, encoding="utf-8") as file:
-            done = count()
+            done = count(earlier)
 
             def record() -> None:
                 file.write(json.dumps([label, next(done), total]) + "\n")
@@ -56,7 +56,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    task = bar.add_task(label, total=total)
+    task = bar.add_task(label, total=total, completed=earlier)
     due = time.monotonic() + _QUIET_SECONDS
 
     def advance() -> None:

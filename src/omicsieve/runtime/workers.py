@@ -60,7 +60,7 @@ class Workers:
             finished = _run_locally(function, shared, pending, self._cores())
         else:
             finished = _run_on_dask(function, shared, pending, self.scheduler)
-        with one_thread(), progress(label, len(pending)) as advance, closing(finished):
+        with one_thread(), progress(label, len(tasks), len(results)) as advance, closing(finished):
             for number, result in finished:
                 results[number] = result
                 if journal:

@@ -64,7 +64,7 @@ def recalibrate(stored: ModelFile, cohort: Cohort) -> Recalibration:
         "parent": stored.checksum,
     }
     summary = RecalibrationSummary(
-        verdict=(
+        verdict=stored.with_doubt(
             f"The model is adapted to this lab from {source}, but not yet tested there: validate "
             f"it on other samples. Its {counted(len(table), 'marker')}, weights and threshold "
             "are unchanged."
@@ -94,9 +94,7 @@ def _table(model: Model, shifts: list[Shift]) -> pd.DataFrame:
 
 
 def _warnings(stored: ModelFile, cohort: Cohort, units: int) -> list[str]:
-    lines = []
-    if stored.doubt is not None:
-        lines.append(f"Do not rely on this model. At its discovery: {stored.doubt}")
+    lines = [stored.warning] if stored.warning else []
     if units < _ADVISED_SAMPLES:
         lines.append(f"With only {units} samples, the lab's offsets are known roughly.")
     if not (cohort.has_outcome and stored.profiles):

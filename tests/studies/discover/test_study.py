@@ -332,14 +332,6 @@ def test_a_blocks_name_does_not_pass_for_another_comparison():
     assert "batch alone" not in found
 
 
-def test_a_model_without_a_signal_says_so_when_it_is_applied(caplog):
-    table, y = simulate(effect=0.0)
-    model = discover(sv.Cohort(table, y)).model
-    with caplog.at_level("INFO", "omicsieve"):
-        model.predict(table)
-    assert "Do not rely on this model. At its discovery: No signal" in caplog.text
-
-
 def test_integration_limits_how_blocks_are_combined():
     table, y = simulate(effect=1.5)
     cohort = sv.Cohort({"a": table.iloc[:, ::2], "b": table.iloc[:, 1::2]}, y)

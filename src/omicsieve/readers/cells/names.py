@@ -54,9 +54,16 @@ RUN_ORDER = _whole(
     r"|injection(no|nr|number)?|order"
 )
 OUTCOME = _whole(r"class|label|outcome|group|status|diagnosis|condition|phenotype|event")
-_ENDPOINT = r"os|pfs|dfs|rfs|dss|efs|dmfs|pfi|dfi|surv|(overall)?survival|followup|fu"
+_SETBACK = r"progression|disease|relapse|recurrence|(distant)?metastasis|event"
+_ENDPOINT = (
+    r"os|pfs|dfs|rfs|dss|efs|dmfs|pfi|dfi|surv|(overall)?survival|(last)?followup|fu"
+    rf"|({_SETBACK})(free(survival|interval)?|specificsurvival)"
+)
 _UNIT = r"(in)?(days|weeks|months|years)"
-FOLLOW_UP = _whole(rf"({_ENDPOINT})(time)?({_UNIT})?|(time|{_UNIT})(to(event|death))?({_UNIT})?")
+FOLLOW_UP = _whole(
+    rf"({_ENDPOINT})(time)?({_UNIT})?|(time|{_UNIT})(to(death|{_SETBACK}))?({_UNIT})?"
+    rf"|(time|{_UNIT})(of)?({_ENDPOINT})"
+)
 EVENT = _whole(
     rf"({_ENDPOINT}|vital)?(event|status|cens(or|ored|oring)?)|{_ENDPOINT}|dead|death|died|deceased"
 )

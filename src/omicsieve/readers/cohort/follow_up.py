@@ -1,4 +1,4 @@
-"""Survival times in two columns, as TCGA has them: to death, and to the last follow-up."""
+"""Finds a survival time's status, and joins TCGA's two times: to death and to the last visit."""
 
 import re
 from collections.abc import Iterable
@@ -9,11 +9,46 @@ from omicsieve.data.cohort import MethodsNote
 from omicsieve.options.reading import ReadOptions
 from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
+from omicsieve.readers.cohort.selection import outcome_labels
 from omicsieve.readers.table.sample_columns import as_numeric
 
 _DEATH = re.compile(r"death")
 _LAST_SEEN = re.compile(r"(last(known)?)?followup|last(contact|(known)?alive|seen|visit)")
 _UNIT = re.compile(r"day|week|month|year|time")
+# A unit or a coding after the name: "OS (mo)", "PFS, yrs", "Status [1=dead]".
+_REMARK = re.compile(
+    r"(?i)\s*(\(.*\)|\[.*\])$|[\W_]+(in[\W_]+)?(d|days?|wks?|weeks?|m|mos?|mths?|months?|y|yrs?|years?)\.?$"
+)
+_SETBACK = re.compile(r"(relapse|recurrence|progression)(status|event)?$")
+_NOT_THE_ENDPOINT = re.compile(
+    r"(in)?(day|week|month|year)s?|time|status|event$|cens(or|ored|oring)?$"
+)
+_OVERALL = re.compile(r"os|surv|(overall)?survival|vital|dead|(to)?death|died|deceased")
+
+
+def status_columns(samples: pd.DataFrame, outcome: str) -> list[str]:
+    """If the outcome looks like a survival time, the columns that look like a status."""
+    times = as_numeric(samples[outcome])
+    is_quantity = times.dtype.kind in "iuf" and times.nunique() > 10
+    if not (is_quantity and names.is_named(_bare(outcome), names.FOLLOW_UP)):
+        return []
+    named = (name for name in samples if names.is_named(_bare(name), names.EVENT, _SETBACK))
+    return [name for name in named if outcome_labels(samples[name]).nunique() == 2]
+
+
+def own_status(outcome: str, statuses: list[str]) -> str | None:
+    """The one status whose name states the same endpoint as the time's, if there is one."""
+    same = [name for name in statuses if _endpoint(name) == _endpoint(outcome)]
+    return same[0] if len(same) == 1 else None
+
+
+def _bare(name: str) -> str:
+    return _REMARK.sub("", name) or name
+
+
+def _endpoint(name: str) -> str:
+    rest = _NOT_THE_ENDPOINT.sub("", names.fold(_bare(name)))
+    return "os" if _OVERALL.fullmatch(rest) else rest.removeprefix("to")
 
 
 def time_columns(columns: Iterable[str], options: ReadOptions) -> tuple[str, str] | None:

@@ -13,9 +13,9 @@ from omicsieve.readers.cells import names
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cells.grid import where_text
 from omicsieve.readers.cells.numbers import are_numbers_with_units, is_plain_number
-from omicsieve.readers.cohort.follow_up import with_one_time
+from omicsieve.readers.cohort.follow_up import own_status, status_columns, with_one_time
 from omicsieve.readers.cohort.missing_codes import columns_without_codes
-from omicsieve.readers.cohort.selection import meets, outcome_labels, usable_samples
+from omicsieve.readers.cohort.selection import meets, usable_samples
 from omicsieve.readers.table import barcodes
 from omicsieve.readers.table.sample_columns import as_numeric, merge_spellings
 from omicsieve.runtime.arrays import Bools, Ints, Objects
@@ -142,17 +142,14 @@ def _is_within(labels: pd.Series, studies: pd.Series) -> bool:
 
 def _refuse_censored_times(samples: pd.DataFrame, outcome: str) -> None:
     """Taken as plain numbers, they would make everyone's last visit their death."""
-    times = as_numeric(samples[outcome])
-    is_quantity = times.dtype.kind in "iuf" and times.nunique() > 10
-    if is_quantity and names.is_named(outcome, names.FOLLOW_UP):
-        for name in samples:
-            if names.is_named(name, names.EVENT) and outcome_labels(samples[name]).nunique() == 2:
-                raise InputError(
-                    f"{outcome!r} looks like a survival time, and {name!r} like its status. Name "
-                    f"the status with {option('event')}, or give {option('event', 'none')} if no "
-                    "time is censored.",
-                    about="event",
-                )
+    if statuses := status_columns(samples, outcome):
+        status = own_status(outcome, statuses) or statuses[0]
+        raise InputError(
+            f"{outcome!r} looks like a survival time, and {status!r} like its status. Name the "
+            f"status with {option('event')}, or give {option('event', 'none')} if no time is "
+            "censored.",
+            about="event",
+        )
 
 
 def _within_limits(column: pd.Series) -> pd.Series:

@@ -1,6 +1,7 @@
 """In a workbook, tells the worksheet of measurements from the one about the samples."""
 
 import copy
+import filecmp
 from collections.abc import Sequence
 from os import PathLike
 from typing import Any
@@ -30,7 +31,8 @@ def assign_worksheets(
         tables = _tables(data)
     with errors_about("samples"):
         sheet = _workbook(options.samples)
-        sheet = sheet if sheet is not None and sheet.path.samefile(data.path) else None
+        if sheet is not None and not filecmp.cmp(sheet.path, data.path, shallow=False):
+            sheet = None  # Only the data's workbook, or a copy of it, has its worksheets.
         stated = sheet.worksheet.sheet.name if sheet and sheet.worksheet else None
     if len(tables) < 2:
         if sheet is not None and stated in tables:

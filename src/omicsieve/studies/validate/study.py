@@ -96,6 +96,8 @@ def validate(
     measured = _lowered(each[best], optimism, cohorts[best].outcome.metrics()[0].bounds[0])
     stored, predicted = models[best], predictions[best]
     cohort = cohort.replace(outcome=cohorts[best].outcome)
+    if stored.doubt is not None:
+        warnings.insert(0, f"At the model's discovery: {stored.doubt}")
     warnings += [line for line in cohorts[best].notes if line not in cohort.notes]
     gain = _gain(stored, cohorts[best], predicted)
     comparisons = questions.answer(cohort, on_all_rows(predicted), None)
@@ -125,7 +127,7 @@ def validate(
         **dict(comparisons),
         gain=gain,
         **dict(ratios),
-        verdict=sentence + batches_sentence(outcome, batches, next_batch),
+        verdict=stored.with_doubt(sentence + batches_sentence(outcome, batches, next_batch)),
         seed=seed,
         account=account(cohort),
         performance=measured,
