@@ -5,6 +5,7 @@ from sklearn.metrics.pairwise import linear_kernel, rbf_kernel
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.svm import SVC, SVR, LinearSVC
 
+from omicsieve.learners import svm
 from omicsieve.learners.base import LEARNERS
 from tests.learners.panels import fitted, problem
 
@@ -80,3 +81,11 @@ def test_a_class_without_samples_is_never_called(way):
     rows = np.flatnonzero(outcome.codes != 1)
     predictor = fitted({"method": "svm", "multiclass": way}, values[rows], outcome.take(rows))
     assert set(predictor.scores(new).argmax(axis=1)) == {0, 2}
+
+
+@pytest.mark.parametrize("kind", ["binary", "continuous"])
+def test_blocks_of_similarities_give_the_scores_of_the_whole_matrix(monkeypatch, kind):
+    values, outcome, new = problem(kind, n=500)
+    whole = fitted({"method": "svm"}, values, outcome).scores(new)
+    monkeypatch.setattr(svm, "_CELLS", 5000)
+    assert_allclose(fitted({"method": "svm"}, values, outcome).scores(new), whole, atol=0.01)

@@ -1,5 +1,6 @@
 """The eight rankers against WEKA's values, and against their definitions written out plainly."""
 
+import tracemalloc
 from functools import cache
 from itertools import pairwise
 
@@ -12,8 +13,10 @@ from scipy.stats import chi2_contingency, entropy
 from sklearn.svm import SVC
 
 import omicsieve as sv
+from omicsieve.selectors import relieff
 from omicsieve.selectors.consensus import EIGHT_RANKERS
 from omicsieve.selectors.oner import OneR
+from omicsieve.solvers import linear_svm
 from omicsieve.studies.rank import as_given
 from tests import support
 
@@ -229,3 +232,31 @@ def test_equal_scores_rank_in_column_order():
 def test_the_rankers_refuse_an_outcome_without_classes(kind):
     with pytest.raises(sv.InputError, match=f"'relieff' does not support a {kind} outcome"):
         sv.rank(support.cohort(kind), "relieff")
+
+
+def test_relieff_is_the_same_in_blocks_of_samples(monkeypatch):
+    rng = np.random.default_rng(3)
+    X, y = 1.0 * rng.integers(0, 3, (61, 7)), np.r_[rng.integers(0, 2, 57), [2] * 4]
+    monkeypatch.setattr(relieff, "_BLOCK", 9)
+    expected = plain_relieff(np.abs(X[:, None] - X) / np.ptp(X, axis=0), y)
+    np.testing.assert_allclose(scores("relieff", X, y), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("width", [15, 260])
+def test_elimination_is_the_same_without_a_gram_matrix(monkeypatch, width):
+    X, y = support.simulate("binary", 450, width, 0.3, 1)
+    without = scores("svm_rfe", X, y)
+    monkeypatch.setattr(linear_svm, "_FEW_SAMPLES", 10**9)
+    np.testing.assert_array_equal(without, scores("svm_rfe", X, y))
+
+
+@pytest.mark.parametrize("method", ["relieff", "svm_one", "svm_rfe"])
+def test_no_matrix_of_samples_by_samples_is_held(method):
+    X, y = support.simulate("binary", 5000, 8, 0.3, 1)
+    scores(method, X[:500], y[:500])
+    tracemalloc.start()
+    try:
+        scores(method, X, y)
+        assert tracemalloc.get_traced_memory()[1] < 2 * 5000**2
+    finally:
+        tracemalloc.stop()

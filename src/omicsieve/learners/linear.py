@@ -11,7 +11,7 @@ from omicsieve.data.outcomes import CLASSES, Outcome
 from omicsieve.learners.base import LEARNERS, Learner, ModelMatrix, Predictor
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.solvers import newton
-from omicsieve.solvers.svm import solve_svm
+from omicsieve.solvers.linear_svm import solve_linear_svm
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Logistic(LinearLearner):
 
 @LEARNERS.register
 class LinearSvm(LinearLearner):
-    """Several classes: each against the rest. Squared hinge loss is far quicker on many samples."""
+    """Several classes: each against the rest."""
 
     name = "linear_svm"
     title = "linear support vector machine"
@@ -118,10 +118,9 @@ class LinearSvm(LinearLearner):
         duals = np.zeros(signs.shape)
         fitted = np.zeros((len(widths), len(signs), widths[-1] + 1))
         for position, width in enumerate(widths):
-            values = panel.values[:, :width]
-            gram = values @ values.T
+            values = np.ascontiguousarray(panel.values[:, :width])
             for k in range(len(signs)):
-                fitted[position, k, 0] = solve_svm(gram, signs[k], self.c, duals[k], 1e-3)
+                fitted[position, k, 0] = solve_linear_svm(values, signs[k], self.c, duals[k], 1e-3)
             fitted[position, :, 1 : width + 1] = duals @ values
         return fitted
 

@@ -12,12 +12,15 @@ from omicsieve.learners.base import LEARNERS, AnyPredictor, Learner, ModelMatrix
 from omicsieve.learners.linear import Linear
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.solvers.crammer_singer import solve_crammer_singer
-from omicsieve.solvers.svm import solve_svm
+from omicsieve.solvers.linear_svm import solve_linear_svm
+from omicsieve.solvers.svm import solve_in_parts, solve_svm
 
 KernelName = Literal["linear", "polynomial", "rbf"]
 Degree = Annotated[int, Field(ge=1, le=10)]
 
 _TOLERANCE = 1e-3
+# The most similarities between samples that are held at once: 128 MB.
+_CELLS = 4096**2
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,11 @@ class Kernel:
         members = [self.groups == group for group in set(self.groups.tolist())]
         parts = (self._of_group(left[:, columns], right[:, columns]) for columns in members)
         return np.asarray(sum(parts) / len(members)) if members[1:] else self._of_group(left, right)
+
+    def sums(self, left: Floats, right: Floats, amounts: Floats) -> Floats:
+        """`between(left, right) @ amounts`, a block of rows at a time."""
+        blocks = np.array_split(left, len(left) * len(right) // _CELLS + 1)
+        return np.concatenate([self.between(block, right) @ amounts for block in blocks])
 
     def linear_weights(self) -> Floats:
         """Every group gets the same total weight, and a single group the plain inner product."""
@@ -59,8 +67,20 @@ class KernelMachine(Predictor, kind="kernel_machine"):
     support: Floats  # training samples' standard scores
 
     def scores(self, values: Floats) -> Floats:
-        similarities = self.kernel.between(values, self.support)
-        return np.asarray(similarities @ self.duals.T + self.intercepts)
+        return np.asarray(self.kernel.sums(values, self.support, self.duals.T) + self.intercepts)
+
+
+@dataclass(frozen=True)
+class _Similarities:
+    kernel: Kernel
+    values: Floats
+    most_free = 1024
+
+    def among(self, rows: Ints) -> Floats:
+        return self.kernel.between(self.values[rows], self.values[rows])
+
+    def times(self, rows: Ints, amounts: Floats) -> Floats:
+        return self.kernel.sums(self.values, self.values[rows], amounts)
 
 
 @dataclass(frozen=True)
@@ -113,44 +133,50 @@ class Svm(Learner):
         values = panel.values
         groups = panel.blocks if self.per_block else np.zeros_like(panel.blocks)
         kernel = Kernel(self.kernel, self.gamma, self.degree, groups)
-        gram = kernel.between(values, values)
         several = len(outcome.levels) > 2
         if outcome.squared_loss:
-            intercepts, duals = self._regression(gram, outcome.targets[:, 0])
+            intercepts, duals = self._regression(kernel, values, outcome.targets[:, 0])
         elif several and self.multiclass == "crammer_singer":
             # A constant added to the kernel stands for the intercepts.
-            classes = len(outcome.levels)
-            duals = solve_crammer_singer(gram + 1, outcome.y, classes, self.c, _TOLERANCE)
+            gram, classes = kernel.between(values, values) + 1, len(outcome.levels)
+            duals = solve_crammer_singer(gram, outcome.y, classes, self.c, _TOLERANCE)
             intercepts = duals.sum(axis=1)
         elif several and self.multiclass == "one_vs_one":
             first, second = np.triu_indices(len(outcome.levels), 1)
             members = outcome.targets.T
-            intercepts, duals = self._separate(gram, members[second] - members[first])
+            intercepts, duals = self._separate(kernel, values, members[second] - members[first])
             return Pairwise(_machine(kernel, intercepts, duals, values))
         else:
-            intercepts, duals = self._separate(gram, 2 * outcome.targets.T - 1)
+            intercepts, duals = self._separate(kernel, values, 2 * outcome.targets.T - 1)
         return _machine(kernel, intercepts, duals, values)
 
-    def _separate(self, gram: Floats, signs: Floats) -> tuple[Floats, Floats]:
+    def _separate(self, kernel: Kernel, values: Floats, signs: Floats) -> tuple[Floats, Floats]:
         """A machine for each row of `signs`, in which 0 leaves a sample out."""
         intercepts, duals = np.zeros(len(signs)), np.zeros(signs.shape)
         for machine, sides in enumerate(signs):
             if len(rows := np.flatnonzero(sides)):
-                own = gram if len(rows) == len(gram) else gram[np.ix_(rows, rows)]
                 solved = np.zeros(len(rows))
-                intercepts[machine] = solve_svm(own, sides[rows], self.c, solved, _TOLERANCE)
+                intercepts[machine] = self._solve(kernel, values[rows], sides[rows], solved)
                 duals[machine, rows] = solved
         return intercepts, duals
 
-    def _regression(self, gram: Floats, values: Floats) -> tuple[Floats, Floats]:
-        from sklearn.svm import SVR
+    def _solve(self, kernel: Kernel, values: Floats, signs: Floats, duals: Floats) -> float:
+        if kernel.name == "linear":
+            weighted = values * np.sqrt(kernel.linear_weights())
+            return solve_linear_svm(weighted, signs, self.c, duals, _TOLERANCE)
+        if len(values) ** 2 <= _CELLS:
+            return solve_svm(kernel.between(values, values), signs, self.c, duals, _TOLERANCE)
+        gram = _Similarities(kernel, values)
+        return solve_in_parts(gram, signs, self.c, duals, signs.copy(), _TOLERANCE)
 
-        centre, spread = values.mean(), values.std() or 1.0
-        fit = SVR(kernel="precomputed", C=self.c, epsilon=self.epsilon, tol=_TOLERANCE)
-        fit.fit(gram, (values - centre) / spread)
-        duals = np.zeros((1, len(values)))
-        duals[:, fit.support_] = spread * fit.dual_coef_
-        return centre + spread * fit.intercept_, duals
+    def _regression(self, kernel: Kernel, values: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Each sample enters twice: for the lower edge of its tube, and for the upper."""
+        centre, spread = y.mean(), y.std() or 1.0
+        signs, duals = np.repeat([1.0, -1.0], len(y)), np.zeros(2 * len(y))
+        edges = np.tile((y - centre) / spread, 2) - self.epsilon * signs
+        gram = _Similarities(kernel, np.tile(values, (2, 1)))
+        intercept = solve_in_parts(gram, signs, self.c, duals, edges, _TOLERANCE)
+        return np.array([centre + spread * intercept]), spread * duals.reshape(1, 2, -1).sum(axis=1)
 
 
 def _machine(kernel: Kernel, intercepts: Floats, duals: Floats, values: Floats) -> Predictor:

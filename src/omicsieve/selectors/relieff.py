@@ -11,6 +11,8 @@ from omicsieve.selectors.ranker import Ranker, class_codes, encoded
 
 # Columns are scaled a tile at a time, to single precision. Sums over tiles are in double.
 _TILE = 512
+# Distances are held between this many samples and as many others.
+_BLOCK = 1024
 
 
 @SELECTORS.register
@@ -30,96 +32,124 @@ class ReliefF(Ranker):
         values, owners = training.shared(encoded)
         # Two samples of different levels differ in two of a feature's several indicators.
         spans = np.where(np.bincount(owners)[owners] > 1, 0.5, 1.0)
-        distances, low, scale = _distances(values, spans)
-        weights = _pair_weights(distances + distances.T, class_codes(training), self.neighbours)
-        scores = _weighted_differences(values, low, scale, weights.astype(np.float32))
+        low = values.min(axis=0).astype(np.float64)
+        ranges = values.max(axis=0) - low
+        scale = np.divide(spans, ranges, out=np.zeros(len(low)), where=ranges > 0)
+        codes = class_codes(training)
+        nearest = _nearest(values, low, scale, codes, self.neighbours)
+        scores = _weighted_differences(values, low, scale, *_weighted_pairs(nearest, codes))
         return Ranking.by_score(np.bincount(owners, scores), training, size)
 
 
-def _pair_weights(distances: Floats, codes: Ints, neighbours: int) -> Floats:
-    """What a difference between two samples adds to a feature's score."""
+def _nearest(values: Array, low: Floats, scale: Floats, codes: Ints, neighbours: int) -> Ints:
+    """By sample, class and rank. Where a class has too few others, the sample itself fills in."""
     n, counts = len(codes), np.bincount(codes)
-    np.fill_diagonal(distances, np.inf)
-    weights = np.zeros((n, n))
-    for code, count in enumerate(counts.tolist()):
-        members, own = np.flatnonzero(codes == code), codes == code
-        nearest = members[distances[:, members].argsort(axis=1, kind="stable")[:, :neighbours]]
-        hit = -1 / max(min(neighbours, count - 1), 1)
-        miss = count / np.maximum(n - counts[codes], 1) / min(neighbours, count)
-        weights[np.arange(n)[:, None], nearest] = np.where(own, hit, miss)[:, None]
-    return (weights + weights.T) / n
+    distances = np.full((n, len(counts), min(neighbours, int(counts.max()))), np.inf)
+    nearest = np.arange(n).repeat(distances[0].size).reshape(distances.shape)
+    for first in range(0, n, _BLOCK):
+        for other in range(0, first + 1, _BLOCK):
+            left, right = values[first : first + _BLOCK], values[other : other + _BLOCK]
+            block = np.zeros((len(left) + 3, len(right) + 3))
+            _add_distances(left, right, first == other, low, scale, block)
+            _keep_nearest(block, first, other, codes, distances, nearest)
+    return nearest
+
+
+def _weighted_pairs(nearest: Ints, codes: Ints) -> tuple[Ints, Ints, Array]:
+    """Where each sample's pairs start, its earlier partners, and what a difference between the
+    two adds to a feature's score."""
+    (n, classes, neighbours), counts = nearest.shape, np.bincount(codes)
+    hit = -1 / np.clip(counts - 1, 1, neighbours)
+    miss = counts / np.maximum(n - counts[codes], 1)[:, None] / np.minimum(neighbours, counts)
+    weights = np.where(codes[:, None] == np.arange(classes), hit, miss).repeat(neighbours)
+    own = np.arange(n)[:, None, None]
+    keys = np.maximum(own, nearest) * n + np.minimum(own, nearest)
+    pairs, places = np.unique(keys.ravel(), return_inverse=True)
+    summed = np.bincount(places, weights) / n
+    return pairs.searchsorted(np.arange(n + 1) * n), pairs % n, summed.astype(np.float32)
 
 
 @kernel
-def _scale_tile(values: Array, start: int, low: Floats, scale: Floats, tile: Array) -> None:
+def _scale_tile(values: Array, start: int, lows: Floats, scales: Floats, tile: Array) -> int:
+    """Returns the width filled, which zeros round up to whole vectors."""
+    low, scale = lows[start : start + _TILE], scales[start : start + _TILE]
+    padded = (len(low) + 31) // 32 * 32
     for i in range(len(values)):
-        cells = values[i, start : start + len(low)]
+        cells = values[i, start : start + _TILE]
         for j in range(len(low)):
             tile[i, j] = (cells[j] - low[j]) * scale[j]
-        for j in range(len(low), _TILE):
+        for j in range(len(low), padded):
             tile[i, j] = 0
+    return padded
 
 
 @summing_kernel
-def _distances(values: Array, spans: Floats) -> tuple[Floats, Floats, Floats]:
-    """The lower triangle of distances, and the origin and factor that scale each column."""
-    n, width = values.shape
-    lows, scales = np.full(width, np.inf), np.full(width, -np.inf)
-    distances, tile = np.zeros((n + 3, n + 3)), np.zeros((n + 3, _TILE), np.float32)
-    for start in range(0, width, _TILE):
-        low, scale = lows[start : start + _TILE], scales[start : start + _TILE]
-        for i in range(n):
-            cells = values[i, start : start + _TILE]
-            for j in range(len(low)):
-                low[j], scale[j] = min(low[j], cells[j]), max(scale[j], cells[j])
-        for j in range(len(low)):
-            scale[j] = spans[start + j] / (scale[j] - low[j]) if scale[j] > low[j] else 0.0
-        _scale_tile(values, start, low, scale, tile)
-        for a in range(0, n, 4):
+def _add_distances(
+    left: Array, right: Array, same: bool, lows: Floats, scales: Floats, distances: Floats
+) -> None:
+    """`distances` has three spare rows and columns. Of a block with itself, the lower triangle."""
+    tile = np.zeros((len(left) + 3, _TILE), np.float32)
+    others = tile if same else np.zeros((len(right) + 3, _TILE), np.float32)
+    for start in range(0, len(lows), _TILE):
+        width = _scale_tile(left, start, lows, scales, tile)
+        if not same:
+            _scale_tile(right, start, lows, scales, others)
+        for a in range(0, len(left), 4):
             # Four samples against two: each value that is loaded serves several sums.
-            for b in range(0, a + 4, 2):
+            for b in range(0, a + 4 if same else len(right), 2):
                 d0 = d1 = d2 = d3 = e0 = e1 = e2 = e3 = np.float32(0)
-                for j in range(_TILE):
+                for j in range(width):
                     x0, x1, x2, x3 = tile[a, j], tile[a + 1, j], tile[a + 2, j], tile[a + 3, j]
-                    y, z = tile[b, j], tile[b + 1, j]
+                    y, z = others[b, j], others[b + 1, j]
                     d0, e0 = d0 + abs(x0 - y), e0 + abs(x0 - z)
                     d1, e1 = d1 + abs(x1 - y), e1 + abs(x1 - z)
                     d2, e2 = d2 + abs(x2 - y), e2 + abs(x2 - z)
                     d3, e3 = d3 + abs(x3 - y), e3 + abs(x3 - z)
                 for k, (d, e) in enumerate(((d0, e0), (d1, e1), (d2, e2), (d3, e3))):
-                    distances[a + k, b] += d * (a + k > b)
-                    distances[a + k, b + 1] += e * (a + k > b + 1)
-    return distances[:n, :n], lows, scales
+                    distances[a + k, b] += d
+                    distances[a + k, b + 1] += e
 
 
 @kernel
-def _weighted_differences(values: Array, lows: Floats, scales: Floats, weights: Array) -> Floats:
-    n, width = values.shape
-    # Partners are taken four at a time. The sample itself, which adds nothing, fills the last four.
-    partners, counts = np.empty((n, n + 3), np.uint32), np.zeros(n, np.int64)
-    for a in range(n):
-        for b in range(n + 3):
-            partners[a, b] = a
-        for b in range(a):
-            if weights[a, b] != 0:
-                partners[a, counts[a]] = b
-                counts[a] += 1
-    scores, tile = np.zeros(width), np.empty((n, _TILE), np.float32)
+def _keep_nearest(
+    block: Floats, first: int, other: int, codes: Ints, distances: Floats, nearest: Ints
+) -> None:
+    """Each sample meets the others in rising order, so of equally near ones it keeps the first."""
+    last = distances.shape[2] - 1
+    for a in range(first, first + len(block) - 3):
+        for b in range(other, min(a, other + block.shape[1] - 3)):
+            distance = block[a - first, b - other]
+            if distance >= max(distances[a, codes[b], last], distances[b, codes[a], last]):
+                continue
+            for own, met in ((a, b), (b, a)):
+                code, rank = codes[met], last
+                while rank >= 0 and distance < distances[own, code, rank]:
+                    if rank < last:
+                        distances[own, code, rank + 1] = distances[own, code, rank]
+                        nearest[own, code, rank + 1] = nearest[own, code, rank]
+                    distances[own, code, rank], nearest[own, code, rank] = distance, met
+                    rank -= 1
+
+
+@kernel
+def _weighted_differences(
+    values: Array, lows: Floats, scales: Floats, starts: Ints, partners: Ints, weights: Array
+) -> Floats:
+    n = len(values)
+    scores, tile = np.zeros(len(lows)), np.empty((n, _TILE), np.float32)
     partial = np.zeros(_TILE, np.float32)
-    for start in range(0, width, _TILE):
-        stop = min(start + _TILE, width)
-        _scale_tile(values, start, lows[start:stop], scales[start:stop], tile)
-        total = scores[start:stop]
+    for start in range(0, len(lows), _TILE):
+        width = _scale_tile(values, start, lows, scales, tile)
+        total = scores[start : start + _TILE]
         for a in range(n):
-            for k in range(0, counts[a], 4):
-                b0, b1, b2, b3 = (
-                    partners[a, k],
-                    partners[a, k + 1],
-                    partners[a, k + 2],
-                    partners[a, k + 3],
-                )
-                w0, w1, w2, w3 = weights[a, b0], weights[a, b1], weights[a, b2], weights[a, b3]
-                for j in range(_TILE):
+            last = starts[a + 1] - 1
+            # Partners are taken four at a time. The sample itself, which adds nothing, fills up.
+            for k in range(starts[a], last + 1, 4):
+                k1, k2, k3 = min(k + 1, last), min(k + 2, last), min(k + 3, last)
+                w0, w1, w2, w3 = weights[k], weights[k1], weights[k2], weights[k3]
+                b0, b1 = partners[k], partners[k1] if k + 1 <= last else a
+                b2, b3 = partners[k2] if k + 2 <= last else a, partners[k3] if k + 3 <= last else a
+                for j in range(width):
                     own = tile[a, j]
                     partial[j] += (w0 * abs(own - tile[b0, j]) + w1 * abs(own - tile[b1, j])) + (
                         w2 * abs(own - tile[b2, j]) + w3 * abs(own - tile[b3, j])

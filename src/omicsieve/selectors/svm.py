@@ -1,6 +1,7 @@
 """Ranking by the squared weights of a linear SVM on features scaled to [0, 1]."""
 
 from abc import abstractmethod
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -11,24 +12,24 @@ from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.runtime.kernels import kernel, summing_kernel
 from omicsieve.selectors.base import SELECTORS, Ranking
 from omicsieve.selectors.ranker import Ranker, class_codes, encoded
-from omicsieve.solvers.svm import solve_svm
+from omicsieve.solvers.linear_svm import is_tall, solve_linear_svm
 from omicsieve.stats.columns import top_columns
 
 _TOLERANCE = 1e-9
 
 
 class _Scaled(NamedTuple):
-    """A row per feature, or per indicator of a categorical one."""
+    """A row per feature, or per indicator of a categorical one. A tall table has no `gram`."""
 
     rows: Floats
     owners: Ints
-    gram: Floats
+    gram: Floats | None
 
 
 def _scaled(training: Training) -> _Scaled:
     values, owners = training.shared(encoded)
     rows = _scaled_rows(values)
-    return _Scaled(rows, owners, rows.T @ rows)
+    return _Scaled(rows, owners, None if is_tall(*values.shape) else rows.T @ rows)
 
 
 class _SvmRanker(Ranker):
@@ -62,7 +63,7 @@ class SvmOne(_SvmRanker):
 
     def scores(self, scaled: _Scaled, signs: Floats) -> Floats:
         duals = np.zeros(len(signs))
-        solve_svm(scaled.gram, signs, self.c, duals, _TOLERANCE)
+        solve_linear_svm(scaled.rows.T, signs, self.c, duals, _TOLERANCE, scaled.gram)
         return np.bincount(scaled.owners, (scaled.rows @ duals) ** 2)
 
 
@@ -74,11 +75,11 @@ class SvmRfe(_SvmRanker):
     title = "recursive feature elimination with a linear SVM"
 
     def scores(self, scaled: _Scaled, signs: Floats) -> Floats:
-        rows, owners, gram = scaled.rows.copy(), scaled.owners.copy(), scaled.gram.copy()
+        rows, owners, gram = scaled.rows.copy(), scaled.owners.copy(), copy(scaled.gram)
         left, duals = np.arange(owners[-1] + 1), np.zeros(len(signs))
         scores, squares = np.zeros(len(left)), np.zeros(len(left))
         while len(left):
-            solve_svm(gram, signs, self.c, duals, _TOLERANCE)
+            solve_linear_svm(rows.T, signs, self.c, duals, _TOLERANCE, gram)
             weights = _squared_weights(rows @ duals, owners, left, squares)
             count = max(1, (len(left) + 1) // 10)
             going = np.flatnonzero(weights <= np.partition(weights, count - 1)[count - 1])
@@ -87,7 +88,8 @@ class SvmRfe(_SvmRanker):
             gone = len(scores) - len(left)
             scores[left[going]] = np.arange(gone + 1, gone + count + 1)
             left, kept = _set_aside(rows, owners, left, scores)
-            gram -= rows[kept:].T @ rows[kept:]
+            if gram is not None and not is_tall(len(signs), kept):
+                gram -= rows[kept:].T @ rows[kept:]
             rows, owners = rows[:kept], owners[:kept]
         return scores
 

@@ -2,8 +2,11 @@
 
 Sequential minimal optimisation with the second-order choice of pair (Fan, Chen and Lin 2005)
 finds which duals lie strictly inside their bounds. It converges slowly from there, so Newton
-steps on those duals finish the work.
+steps on those duals finish the work. Many samples are solved a working set at a time (Osuna, Freund
+and Girosi 1997), which needs no matrix of samples by samples.
 """
+
+from typing import Protocol
 
 import numpy as np
 
@@ -11,23 +14,79 @@ from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.kernels import summing_kernel
 
 _STEPS_BETWEEN_NEWTON = 8
+_VIOLATORS = 64  # on each side, in a working set
 
 
-@summing_kernel
+class ImplicitGram(Protocol):
+    """A Gram matrix that is never held whole."""
+
+    @property
+    def most_free(self) -> int:
+        """How many samples on their margin a working set may keep."""
+
+    def among(self, rows: Ints) -> Floats:
+        """`gram[rows][:, rows]`"""
+
+    def times(self, rows: Ints, amounts: Floats) -> Floats:
+        """`gram[:, rows] @ amounts`"""
+
+
+def dual_bounds(signs: Floats, cost: float) -> tuple[Floats, Floats]:
+    return np.minimum(cost * signs, 0), np.maximum(cost * signs, 0)
+
+
 def solve_svm(gram: Floats, signs: Floats, cost: float, duals: Floats, tolerance: float) -> float:
     """Improve `duals` (sign times alpha; zeros, or an earlier solution) in place.
 
     The decision value is `gram @ duals + intercept`. Returns the intercept.
     """
+    return _improve(gram, signs, cost, duals, signs - gram @ duals, tolerance)
+
+
+def solve_in_parts(
+    gram: ImplicitGram,
+    signs: Floats,
+    cost: float,
+    duals: Floats,
+    gradient: Floats,
+    tolerance: float,
+) -> float:
+    """As `solve_svm`. `gradient` is each sample's target less `gram @ duals`, and is used up."""
+    low, high = dual_bounds(signs, cost)
+    for _ in range(100 * len(signs)):
+        rising = np.where(duals < high, gradient, -np.inf)
+        falling = np.where(duals > low, gradient, np.inf)
+        top, bottom = rising.max(), falling.min()
+        if top - bottom < tolerance:
+            break
+        # The working set: the samples on their margin, and those that violate theirs the most.
+        chosen = (low < duals) & (duals < high)
+        if (free := int(chosen.sum())) > gram.most_free:
+            chosen[:], free = False, gram.most_free
+        rising[chosen], falling[chosen] = -np.inf, np.inf
+        count = min(_VIOLATORS + free // 4, len(signs) - 1)
+        chosen[np.argpartition(-rising, count)[:count]] = True
+        chosen[np.argpartition(falling, count)[:count]] = True
+        rows = np.flatnonzero(chosen)
+        solved, roughly = duals[rows], max(tolerance / 2, (top - bottom) / 10)
+        _improve(gram.among(rows), signs[rows], cost, solved, gradient[rows], roughly)
+        if not len(moved := np.flatnonzero(change := solved - duals[rows])):
+            break  # Rounding errors are above the tolerance.
+        gradient -= gram.times(rows[moved], change[moved])
+        duals[rows] = solved
+    return float(np.mean([edge for edge in (top, bottom) if np.isfinite(edge)]))
+
+
+@summing_kernel
+def _improve(
+    gram: Floats, signs: Floats, cost: float, duals: Floats, gradient: Floats, tolerance: float
+) -> float:
     n = len(signs)
-    gradient, low, high, diagonal = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    low, high, diagonal = np.empty(n), np.empty(n), np.empty(n)
     gains, free = np.empty(n), np.empty(n, np.int64)
     for i in range(n):
         low[i], high[i] = min(0.0, cost * signs[i]), max(0.0, cost * signs[i])
-        fitted = 0.0
-        for j in range(n):
-            fitted += gram[i, j] * duals[j]
-        diagonal[i], gradient[i] = gram[i, i], signs[i] - fitted
+        diagonal[i] = gram[i, i]
     top = bottom = 0.0
     last_newton = 0
     for iteration in range(max(10_000 * n, 1_000_000)):
