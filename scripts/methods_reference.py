@@ -17,8 +17,9 @@ PAGE = Path(__file__).parents[1] / "docs" / "methods.md"
 INTRODUCTION = """\
 # Methods
 
-Every [step](#steps), [selector](#selectors), [learner](#learners) and [estimator](#estimators) that
-a protocol file can name. `rank --method` and `compare --methods` take the selectors.
+This page lists every [step](#steps), [selector](#selectors), [learner](#learners) and
+[estimator](#estimators) that a [protocol file](protocols.md) can name.
+`rank --method` and `compare --methods` take the selectors.
 `python scripts/methods_reference.py` writes this page from the methods themselves.
 
 Each source's authors, year, journal, volume, pages and subject were checked against citations of it
@@ -26,8 +27,8 @@ in public package documentation and reference lists, not against the publisher's
 text. A source describes the general method: the variant here, or its use for another kind of
 outcome, may not be in it.
 
-A method is its name, or a table with `method` and some settings. A list in place of one value
-gives a candidate for each value. Some methods take other methods as settings.
+Give a method by its name, or as a table with `method` and some settings. A list in place of one
+value gives a candidate for each value. Some methods take other methods as settings.
 
 ```toml
 [[candidates]]
@@ -52,12 +53,12 @@ their own fit martingale residuals.
 """
 
 SECTIONS = {
-    "Steps": (STEPS, "Fitted on training rows, then applied to one sample at a time."),
-    "Selectors": (SELECTORS, "Each puts the features in order, best first."),
-    "Learners": (LEARNERS, "Each is fitted on standard scores of the covariates and markers."),
+    "Steps": (STEPS, "A step is fitted on training rows, then applied to one sample at a time."),
+    "Selectors": (SELECTORS, "A selector puts the features in order, best first."),
+    "Learners": (LEARNERS, "A learner is fitted on standard scores of the covariates and markers."),
     "Estimators": (
         SPLITTERS,
-        "Each splits the samples, and the whole search runs in every split.",
+        "An estimator is a way to split the samples. The whole search runs in every split.",
     ),
 }
 

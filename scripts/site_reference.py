@@ -20,7 +20,7 @@ from omicsieve.options.commands import COMMANDS
 from omicsieve.options.groups import declared
 from omicsieve.options.shared import Reading
 from omicsieve.studies.summary import Summary
-from scripts.site_navigation import GENERATED, toctree, write_generated
+from scripts.site_navigation import GENERATED, ROOT, navigation, toctree, write_generated
 
 READING = declared(Reading)
 (READING_SECTION,) = {option.section for option in READING.values()}
@@ -89,6 +89,17 @@ def _sections(command):
     return {title: list(group) for title, group in groupby(listed, heading)}
 
 
+def _pages_that_run(name):
+    """Links to the pages of the manual that have an example of the command."""
+    return [
+        f"[{title}](../../{path.removeprefix('docs/')})"
+        for pages in navigation().values()
+        for title, path in pages
+        if path.startswith("docs/")
+        and re.search(rf"^omicsieve {name}\b", (ROOT / path).read_text("utf-8"), re.M)
+    ]
+
+
 def command_page(name):
     command = SUBCOMMANDS[name]
     required = " ".join(_spelling(one) for one in command.params if one.required)
@@ -98,6 +109,8 @@ def command_page(name):
         parts.append(
             f"In Python, this is {{py:func}}`omicsieve.{COMMANDS[name].function or name}`."
         )
+    if guides := _pages_that_run(name):
+        parts.append(f"For examples, see: {'; '.join(guides)}.")
     for title, parameters in _sections(command).items():
         parts.append(f"## {title}")
         if title == READING_SECTION:

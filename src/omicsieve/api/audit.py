@@ -31,7 +31,7 @@ from omicsieve.studies.audit.file_function import FileFunction
 
 
 class AuditResult(Result, KeysOf[study.AuditSummary]):
-    """The keys of result.json, such as `overfits`, `optimism` and `p_value`."""
+    """The result of `audit`, with keys such as `overfits`, `optimism` and `p_value`."""
 
     summary: study.AuditSummary
 
@@ -46,7 +46,7 @@ class AuditResult(Result, KeysOf[study.AuditSummary]):
 def audit(
     analysis: Any = None, X: Any = None, y: Any = None, groups: Any = None, **options: Unpack[Audit]
 ) -> AuditResult:
-    """Run an analysis on shuffled labels, where an honest one must score at chance.
+    """Check an analysis for over-fitting: on shuffled labels, it must score at chance.
 
     Args:
         X: The values with samples in rows, a Cohort, or data to read with the options of `read`.

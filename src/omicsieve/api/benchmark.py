@@ -22,7 +22,7 @@ from omicsieve.studies.benchmark.suite import Suite, Task, read_suite
 
 
 class BenchmarkResult(Result, KeysOf[study.BenchmarkSummary]):
-    """Beside the keys of result.json: `results`, with a row per cohort and protocol."""
+    """The result of `benchmark`. Its table `results` has a row for each cohort and protocol."""
 
     results: pd.DataFrame
 
@@ -43,13 +43,13 @@ def benchmark(
     estimator: Spec | None = None,
     **options: Unpack[Running],
 ) -> BenchmarkResult:
-    """Run protocols over cohorts on the same splits, and set each against the first.
+    """Run protocols over cohorts on the same splits, and compare each with the first.
 
     Args:
         suite: A TOML file, or cohorts by name. A pair of cohorts is one to train on and one to
-            test on. A file also states the next three.
+            test on. A file also states `protocols`, `components` and `estimator`.
         protocols: Names, files or protocols; by default the standard one.
-        components: Also try each choice of a protocol's search on its own.
+        components: Also run each protocol with one selector, learner, size or step setting fixed.
         estimator: How to split the samples; by default nested cross-validation.
 
     Returns:

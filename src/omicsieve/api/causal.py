@@ -29,8 +29,8 @@ from omicsieve.studies.causal.study import CausalSummary, Structure, find_struct
 
 
 class CausalResult(Result, KeysOf[CausalSummary]):
-    """Beside the keys of result.json: `edges` and `nodes`, and around a target `members`,
-    `equivalents` and `left_out`."""
+    """The result of `causal_structure` or `learn_network`. A search around a target also has the
+    tables `members`, `equivalents` and `left_out`."""
 
     members: pd.DataFrame
     equivalents: pd.DataFrame
@@ -45,10 +45,12 @@ class CausalResult(Result, KeysOf[CausalSummary]):
 
     @property
     def edges(self) -> pd.DataFrame:
+        """The content of edges.csv: each edge's source, target and kind."""
         return self.tables["edges"]
 
     @property
     def nodes(self) -> pd.DataFrame:
+        """The network's variables, each with its label and role."""
         return self._structure.nodes
 
     def page(self) -> Page:
@@ -71,7 +73,7 @@ class Independence(NamedTuple):
 def neighbours(
     table: Any, target: Any = None, method: str = "hiton", **options: Unpack[CausalSearch]
 ) -> list[Any]:
-    """Find the columns that no set of others separates from the target.
+    """Find the target's direct causes and effects: the columns that no others explain away.
 
     Args:
         table: A DataFrame or an array, whose values are used as given, or a Cohort.
@@ -79,7 +81,7 @@ def neighbours(
         method: "hiton" or "mmpc".
 
     Returns:
-        Their names, the surest first.
+        Their names, starting with the most significant.
 
     Examples:
         >>> a, b, c = np.random.default_rng(0).normal(size=(3, 500)).cumsum(axis=0)
@@ -94,7 +96,7 @@ def neighbours(
 def markov_blanket(
     table: Any, target: Any = None, method: str = "hiton", **options: Unpack[CausalSearch]
 ) -> list[Any]:
-    """Find the columns that make all others independent of the target.
+    """Find the target's Markov blanket: the columns given which it is independent of all others.
 
     Args:
         table: A DataFrame or an array, whose values are used as given, or a Cohort.
@@ -116,12 +118,12 @@ def markov_blanket(
 def learn_network(
     table: Any, method: str = "mmhc", *, bootstraps: int = 0, **options: Unpack[Network]
 ) -> CausalResult:
-    """Learn a whole network.
+    """Learn a causal network of all the columns of a table.
 
     Args:
         table: A DataFrame or an array, whose values are used as given, or a Cohort.
         method: "mmhc", "pc" or "fci".
-        bootstraps: Resamples for the edges' confidence.
+        bootstraps: The number of bootstrap samples from which each edge's confidence is estimated.
 
     Returns:
         The network, whose `edges` have a source, a target and a kind.
@@ -141,7 +143,7 @@ def learn_network(
 def causal_structure(
     cohort: Any, target: Any = None, method: str | None = None, **options: Unpack[Causal]
 ) -> CausalResult:
-    """Find the region around a target or outcome, or else the whole network.
+    """Find the causal network around a target or outcome, or else the whole network.
 
     This is the command `omicsieve causal`.
 

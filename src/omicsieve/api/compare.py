@@ -18,8 +18,12 @@ from omicsieve.studies.compare.summary import ComparisonSummary
 
 
 class CompareResult(Result, KeysOf[ComparisonSummary]):
-    """Beside the keys of result.json: `rankings` and `curves`. `tables` has every CSV file, such
-    as `tables["overlap"]`, `tables["functional"]` and `tables["consensus"]`."""
+    """The result of `compare`. `tables` has every CSV file, such as `tables["overlap"]`.
+
+    Attributes:
+        rankings: Each feature's rank by each method.
+        curves: The stability and accuracy of each method at each panel size.
+    """
 
     rankings: pd.DataFrame
     curves: pd.DataFrame
@@ -36,7 +40,7 @@ class CompareResult(Result, KeysOf[ComparisonSummary]):
 def compare(cohort: Data, methods: Any = None, **options: Unpack[Compare]) -> CompareResult:
     """Compare selection methods by overlap, biological function, stability and accuracy.
 
-    Function needs `ontology` and `go_annotations`, or a species as `go`.
+    To compare biological function, give `ontology` and `go_annotations`, or a species as `go`.
 
     Args:
         cohort: A Cohort, or the data to read with the options of `read`.

@@ -21,8 +21,8 @@ from omicsieve.studies.differential.summary import DifferentialSummary
 
 
 class DifferentialResult(Result, KeysOf[DifferentialSummary]):
-    """Beside the keys of result.json: `table`. Where they apply, `tables` also has "contrasts",
-    "studies" and "gene_sets"."""
+    """The result of `differential`. Where they apply, `tables` also has "contrasts", "studies" and
+    "gene_sets"."""
 
     def __init__(self, analysis: study.Differential) -> None:
         super().__init__(analysis.summary, analysis.tables)

@@ -23,7 +23,7 @@ from omicsieve.studies.discover import study
 
 
 class DiscoverResult(Result, KeysOf[study.DiscoverySummary]):
-    """A panel with its estimate. Beside the keys of result.json, such as `performance`:
+    """The result of `discover`, with keys such as `signature` and `performance`.
 
     Attributes:
         model: The model that was trained on all samples.

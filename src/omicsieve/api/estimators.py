@@ -114,6 +114,7 @@ class Selector(SelectorMixin, _OnMatrix):
         self.method, self.size, self.random_state = method, size, random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Rank the columns of X. `groups` names each sample's patient."""
         if not isinstance(self.size, int | np.integer) or self.size < 1:
             raise InputError(f"size is {self.size!r}. Give a number of features, 1 or more.")
         selector = SELECTORS.create(self.method)
@@ -133,10 +134,11 @@ class Selector(SelectorMixin, _OnMatrix):
 
 
 class _Signature(_OnMatrix):
-    """A protocol's inner search, then its best recipe fitted on all rows.
+    """`fit` chooses the selector, panel size and learner by cross-validation, as `discover` does,
+    and then fits them on all rows.
 
-    X is on the scale that the user has it. Cross-validating this estimator is honest, since all
-    preprocessing and selection happen inside `fit`.
+    Give X as it was measured. All preprocessing and selection happen inside `fit`, so you can
+    cross-validate this estimator without leaking information from the test folds.
 
     Args:
         random_state: The seed.
@@ -167,7 +169,7 @@ class _Signature(_OnMatrix):
         self.assay, self.random_state = assay, random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None, batches: Any = None) -> Self:
-        """`groups` name each sample's patient, and `batches` its study, site or plate."""
+        """Find the panel. `groups` names each sample's patient, and `batches` its study or site."""
         protocol = load_protocol(self.protocol)
         protocol = protocol.adjusted(max_size=self.max_size, panel_only=self.panel_only)
         cohort = self._cohort(X, y, groups, self.assay, batches)
@@ -183,7 +185,7 @@ class _Signature(_OnMatrix):
         return self
 
     def get_support(self, indices: bool = False) -> Array:
-        """A mask of the panel's columns, or their numbers."""
+        """Return a mask of the panel's columns or, with `indices`, their numbers."""
         check_is_fitted(self)
         return np.flatnonzero(self.support_) if indices else self.support_
 
@@ -217,11 +219,12 @@ class SignatureClassifier(ClassifierMixin, _Signature):
         return coded_classes("outcome", codes, tuple(map(label_text, self.classes_)))
 
     def predict(self, X: Any) -> Array:
-        """At the threshold chosen in training, which for unequal classes is not one half."""
+        """Predict classes at the threshold from training, which for unequal classes is not 0.5."""
         calls = self._predictions(X, check_scale=True).calls
         return np.asarray(self.classes_[calls])
 
     def predict_proba(self, X: Any) -> Floats:
+        """Predict each class's probability, in the order of `classes_`."""
         values = self._predictions(X).values
         return np.hstack((1 - values, values)) if len(self.classes_) == 2 else values
 
@@ -239,6 +242,7 @@ class SignatureRegressor(RegressorMixin, _Signature):
         return Continuous("outcome", _one_column(y).astype(np.float64))
 
     def predict(self, X: Any) -> Floats:
+        """Predict the quantity, in the outcome's unit."""
         return self._predictions(X, check_scale=True).values[:, 0]
 
 
@@ -259,8 +263,9 @@ class SignatureSurvival(_Signature):
         return outcome
 
     def predict(self, X: Any) -> Floats:
+        """Predict the log relative hazard. A higher value means a higher risk."""
         return self._predictions(X).values[:, 0]
 
     def score(self, X: Any, y: Any) -> float:
-        """Harrell's C."""
+        """Return Harrell's C of the predicted risks."""
         return float(self._outcome(y).performance(self._predictions(X).values[None])[0])

@@ -17,7 +17,7 @@ from omicsieve.studies.inspect import account, as_one_table
 
 @with_options
 def inspect(cohort: Data, **options: Unpack[Inspect]) -> list[str]:
-    """Say what was understood of the files.
+    """Describe how the files were read.
 
     Args:
         cohort: A Cohort, or the data to read with the options of `read`.

@@ -38,6 +38,7 @@ class SignatureModel(LoadedFromFile):
 
     @property
     def signature(self) -> list[str]:
+        """The ids of the panel's features, in order of rank."""
         return self.stored.signature
 
     def save(self, path: str | Path) -> None:
@@ -51,7 +52,7 @@ class SignatureModel(LoadedFromFile):
         self.stored.write(target)
 
     def read(self, *data: Any, **options: Unpack[Reading]) -> Cohort:
-        """Like `omicsieve.read`, but the model's features show a table's orientation."""
+        """Like `omicsieve.read`, but finds a table's orientation from the model's features."""
         if len(data) == 1 and isinstance(data[0], Cohort):
             return data[0]
         if len(data) == 1 and isinstance(data[0], pd.Series):

@@ -15,7 +15,7 @@ from omicsieve.studies import plan as study
 
 
 class PlanResult(Result, KeysOf[study.PlanSummary]):
-    """The keys of result.json, such as `forecast` and `validation_samples`."""
+    """The result of `plan`, with keys such as `forecast` and `validation_samples`."""
 
     def __init__(self, plan: study.Plan) -> None:
         super().__init__(plan.summary, {"learning_curve": plan.curve})

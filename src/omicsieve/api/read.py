@@ -31,7 +31,7 @@ def read(*data: Any, variables: bool = False, **options: Unpack[Reading]) -> Coh
     Args:
         data: Paths, DataFrames, arrays or AnnData. Several are joined by sample id; a dict, or
             `"name=path"`, names them.
-        variables: Read a table of assorted variables, as for `causal_structure`: every column of
+        variables: Read a table of mixed variables, as for `causal_structure`: every column of
             text is a categorical feature, and ids are optional.
 
     Returns:

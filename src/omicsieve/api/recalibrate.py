@@ -19,7 +19,11 @@ from omicsieve.studies import recalibrate as study
 
 
 class RecalibrateResult(Result, KeysOf[study.RecalibrationSummary]):
-    """Beside the keys of result.json: the new `model`, and `tables["shifts"]`."""
+    """The result of `recalibrate`. `tables["shifts"]` has the change to each marker.
+
+    Attributes:
+        model: The model for the new lab.
+    """
 
     def __init__(self, recalibration: study.Recalibration, parent: SignatureModel) -> None:
         super().__init__(recalibration.summary, {"shifts": recalibration.shifts})

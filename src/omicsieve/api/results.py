@@ -29,7 +29,11 @@ else:
 
 
 class Result(ABC):
-    """The keys of result.json are attributes, and `tables` holds each CSV file by its stem."""
+    """The base class of all results.
+
+    The keys of result.json are attributes. `tables` holds each CSV file as a DataFrame, under its
+    name without the suffix.
+    """
 
     _inputs: frozenset[FileId] = frozenset()  # files that `save` must not replace
 
@@ -65,7 +69,7 @@ class Result(ABC):
 
     @property
     def figures(self) -> dict[str, Figure]:
-        """By name, functions that take Matplotlib axes (or none) and return them."""
+        """The report's figures by name. Call one to draw it, on Matplotlib axes if given."""
         return self._page.figures
 
     def save(self, out: str | Path, overwrite: bool = False) -> None:

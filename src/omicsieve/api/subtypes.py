@@ -25,7 +25,7 @@ else:
 
 
 class SubtypesResult(Result, _Keys):
-    """Beside the keys of result.json, such as `clusters` and `p_value`:
+    """The result of `subtypes`, with keys such as `clusters` and `p_value`.
 
     Attributes:
         subtypes: Each sample's subtype and confidence.

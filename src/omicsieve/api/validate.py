@@ -29,7 +29,7 @@ Given = SignatureModel | str | Path
 
 
 class ValidateResult(Result, KeysOf[study.ValidationSummary]):
-    """Beside the keys of result.json: `predictions`."""
+    """The result of `validate`. Its table `predictions` has a row for each sample."""
 
     predictions: pd.DataFrame
 
@@ -66,9 +66,9 @@ def validate(
     """Apply a model, unchanged, to a cohort with known outcomes.
 
     Args:
-        model: A model, or its file. Of several, it reports the best, and corrects its score for
-            the choice. A published signature serves too: a file, dict or Series of features
-            with their weights.
+        model: A model, or its file. Given several, it reports the best, and corrects its score
+            for that choice. You can also give a published signature: a file, dict or Series of
+            features with their weights.
         cohort: A Cohort, or the data to read with the options of `read`. The outcome's column
             is by default the one that the model names.
 

@@ -23,10 +23,10 @@ class MethodsNote(str):
 
 
 class Cohort:
-    """One or more blocks on the same samples, with their outcome and design. Immutable.
+    """One or more tables of measurements on the same samples, with their outcome and design.
 
-    pandas objects that list the same samples in another order than `X` are joined by their index;
-    all else is matched by position.
+    A cohort is immutable. pandas objects that list the same samples in another order than `X` are
+    joined by their index. Everything else is matched by position.
 
     Args:
         X: An array or a DataFrame with samples in rows, or a dict of them by block name.

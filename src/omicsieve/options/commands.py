@@ -28,12 +28,16 @@ Integration = Literal["together", "vote", "stack"]
 class ProtocolChanges(Permutations, Prevalence, Horizon, TimeUnit, total=False):
     """Each replaces the setting of its name in the protocol, or in the protocol's `search`."""
 
-    max_size: Annotated[int | None, Count("Most markers", "The most markers to allow.", least=1)]
+    max_size: Annotated[
+        int | None,
+        Count("Most markers", "The largest number of markers that the panel may have.", least=1),
+    ]
     sensitivity: Annotated[
         float | None,
         Number(
             "Sensitivity to hold",
-            "Lock the threshold to find this share of the positives, such as 0.95, to rule out.",
+            "The sensitivity that the threshold must reach, such as 0.95 for a test that rules a "
+            "disease out.",
             above=0,
             below=1,
         ),
@@ -42,8 +46,8 @@ class ProtocolChanges(Permutations, Prevalence, Horizon, TimeUnit, total=False):
         float | None,
         Number(
             "Specificity to hold",
-            "Lock the threshold to clear this share of the negatives, to rule in. With a "
-            "sensitivity too, samples between the two thresholds are indeterminate.",
+            "The specificity that the threshold must reach, for a test that rules a disease in. "
+            "With a sensitivity too, samples between the two thresholds are indeterminate.",
             above=0,
             below=1,
         ),
@@ -52,8 +56,9 @@ class ProtocolChanges(Permutations, Prevalence, Horizon, TimeUnit, total=False):
         bool | None,
         Flag(
             "Panel only",
-            "A model needs nothing but its panel. That is the default wherever the assay allows "
-            "it; saying so refuses the exceptions, and denying it admits any recipe.",
+            "Whether the model must work from its panel's features alone. By default it does "
+            "wherever the assay allows that. Turn this on to allow no exception, or off to also "
+            "try models that need the whole sample.",
             default=None,
         ),
     ]
@@ -61,7 +66,8 @@ class ProtocolChanges(Permutations, Prevalence, Horizon, TimeUnit, total=False):
         Names | None,
         Several(
             "Ways to combine blocks",
-            "How several blocks may be combined.",
+            "The ways to try of combining several tables: one model of all together, or a model "
+            "of each, joined by a vote or a stack. By default all are tried.",
             "A,B",
             each=Choice("", "", choices={way: way for way in get_args(Integration)}),
         ),
@@ -71,7 +77,13 @@ class ProtocolChanges(Permutations, Prevalence, Horizon, TimeUnit, total=False):
 class Discover(Reading, Running, GeneOntology, ProtocolChanges, Comparing, total=False):
     runs_on_cohort: Annotated[
         int | None,
-        Count("Runs", "Analyses so far, with this one, for methods.md.", least=1, on_page=False),
+        Count(
+            "Runs",
+            "How many analyses you have run on this cohort, counting this one. It is stated in "
+            "methods.md.",
+            least=1,
+            on_page=False,
+        ),
     ]
 
 
@@ -96,25 +108,26 @@ class Differential(Reading, Running, GeneOntology, total=False):
         str | Path | Mapping[str, Iterable[str]] | None,
         File(
             "Gene sets",
-            "Sets of genes to test on the whole ranking.",
+            "Gene sets to test for enrichment, as a GMT file.",
             "FILE.gmt",
-            in_python="A dict with a list of genes for each name serves too.",
+            in_python="You can also give a dict with a list of genes for each set.",
         ),
     ]
     normalise: Annotated[
         bool | None,
         Flag(
             "Normalise",
-            "Take out each sample's median. By default, for raw intensities whose overall level "
-            "goes with the outcome. Turned off, batches also keep their own scales.",
+            "Subtract each sample's median. By default this is done for raw intensities whose "
+            "overall level is associated with the outcome. Turning it off also stops batches from "
+            "being brought to one scale.",
         ),
     ]
     skew_correction: Annotated[
         bool | None,
         Flag(
             "Correct for skew",
-            "Raise small p-values to those of each feature's permutation distribution. By default, "
-            "where shuffled outcomes give too many discoveries without that.",
+            "Correct small p-values by each feature's permutation distribution. By default this "
+            "is done if shuffled outcomes give too many discoveries without it.",
         ),
     ]
 
@@ -124,8 +137,10 @@ class Rank(Reading, Seeded, total=False):
 
 
 class Inspect(Reading, total=False):
-    to: Annotated[str | Path | None, File("To", "Write the table as it was read.", "FILE.csv")]
-    overwrite: Annotated[bool, Flag("Overwrite", "Replace that file.", default=False)]
+    to: Annotated[
+        str | Path | None, File("To", "Write the table to this file, as it was read.", "FILE.csv")
+    ]
+    overwrite: Annotated[bool, Flag("Overwrite", "Replace that file if it exists.", default=False)]
 
 
 class Subsampling(TypedDict, total=False):
@@ -180,7 +195,8 @@ class Subtypes(Reading, Running, total=False):
         int | None,
         Count(
             "Number of subtypes",
-            "Form this many groups; by default the data decides, and may show none.",
+            "Form this many groups. By default a test chooses the number, and may find no "
+            "subtypes.",
             least=2,
             most=20,
         ),
@@ -189,17 +205,32 @@ class Subtypes(Reading, Running, total=False):
 
 class Audit(Reading, Running, total=False):
     protocol: Annotated[
-        str | Path | None, Option("Protocol", "A protocol to audit instead.", "NAME|FILE")
+        str | Path | None,
+        Option(
+            "Protocol",
+            "An omicsieve protocol to audit, in place of your own analysis.",
+            "NAME|FILE",
+        ),
     ]
     permutations: Annotated[
-        int, Count("Shuffles", "How often to shuffle the labels.", default=100, least=5)
+        int, Count("Shuffles", "How many times to shuffle the labels.", default=100, least=5)
     ]
     chance: Annotated[
         float | None,
-        Number("Chance", "What the function should return on noise: 0.5, or 0 for a quantity."),
+        Number(
+            "Chance",
+            "The score that the analysis should get on pure noise. By default it is 0.5, or 0 for "
+            "a quantity.",
+        ),
     ]
     panel_size: Annotated[
-        int | None, Count("Panel size", "The size of its linear panel, for the VC bound.", least=1)
+        int | None,
+        Count(
+            "Panel size",
+            "The number of features in the analysis's linear classifier, for Vapnik's bound on "
+            "its error.",
+            least=1,
+        ),
     ]
 
 
@@ -210,16 +241,26 @@ _known = partial(Lists, metavar="A,B", default=(), section="What you know alread
 
 class CausalSearch(Seeded, total=False):
     alpha: Annotated[
-        float, _level("Significance level", "A larger p-value separates two variables.", below=1)
+        float,
+        _level(
+            "Significance level",
+            "Two variables count as independent if a test gives a p-value above this.",
+            below=1,
+        ),
     ]
     fdr: Annotated[
-        float, _level("False discovery rate", "The FDR of the edges; 1 for no control.", most=1)
+        float,
+        _level(
+            "False discovery rate",
+            "The false discovery rate of the edges; 1 turns this control off.",
+            most=1,
+        ),
     ]
     max_conditioning: Annotated[
         int | None,
         Limit(
             "Largest conditioning set",
-            "The largest set to condition on; -1 for no limit.",
+            "The largest number of variables to condition on in one test; -1 for no limit.",
             default=3,
             least=0,
             in_python="None also sets no limit.",
@@ -228,10 +269,21 @@ class CausalSearch(Seeded, total=False):
     ]
     symmetry: Annotated[
         bool,
-        Flag("Symmetry", "Check each neighbour from its own side.", default=True, section=_TESTS),
+        Flag(
+            "Symmetry",
+            "Check that a search around each neighbour also finds the target.",
+            default=True,
+            section=_TESTS,
+        ),
     ]
     ranks: Annotated[
-        bool, Flag("Ranks", "Test quantities by their ranks.", default=False, section=_TESTS)
+        bool,
+        Flag(
+            "Ranks",
+            "Test quantities by their ranks, which suits skewed values and outliers.",
+            default=False,
+            section=_TESTS,
+        ),
     ]
     correlation_test: Annotated[
         Literal["z", "t"],
@@ -256,7 +308,7 @@ class CausalSearch(Seeded, total=False):
         str | Iterable[Any],
         Several(
             "Categorical columns",
-            "Columns whose numbers are codes, or a block.",
+            "Columns, or whole blocks, whose numbers are codes for categories.",
             "A,B",
             default=(),
             section=_TESTS,
@@ -282,25 +334,51 @@ class Network(Reading, Running, CausalSearch, total=False):
 
 class Causal(Network, total=False):
     depth: Annotated[
-        int, Count("Depth", "How many edges to grow from the target.", default=1, least=1, most=100)
+        int,
+        Count(
+            "Depth",
+            "How far to search from the target: 1 finds its neighbours, and 2 theirs as well.",
+            default=1,
+            least=1,
+            most=100,
+        ),
     ]
     bootstraps: Annotated[
         int,
         Count(
-            "Bootstraps", "Resamples for the edges' confidence.", default=100, least=0, most=100_000
+            "Bootstraps",
+            "The number of bootstrap samples from which each edge's confidence is estimated.",
+            default=100,
+            least=0,
+            most=100_000,
         ),
     ]
 
 
-DATA = Several("Data", "A table or folder. Several are blocks: name=path.", "DATA...")
+DATA = Several(
+    "Data",
+    "The measurements, as a table or a folder. Give several for several assays or "
+    "studies, and name one with name=path.",
+    "DATA...",
+)
 MODEL = File("Model", "A model.json from discover.", "MODEL")
 PROTOCOL = Option(
-    "How thoroughly", "quick, standard, thorough, or a TOML file.", "NAME|FILE", default="standard"
+    "How thoroughly",
+    "The protocol, which sets the methods to try and the resampling: quick, standard, "
+    "thorough, markov-svm, or your own TOML file.",
+    "NAME|FILE",
+    default="standard",
 )
-SELECTOR = Option("Method", "A selector, such as relieff.", "NAME", default="test")
+SELECTOR = Option(
+    "Method",
+    "The selection method that ranks the features, such as relieff.",
+    "NAME",
+    default="test",
+)
 METHODS = Option(
     "Methods to compare",
-    "Selectors; 'default' is the eight classic rankers, or four that suit the outcome.",
+    "The selection methods to compare. 'default' stands for eight classic methods for "
+    "classes, or four for a quantity or survival.",
     "A,B",
     in_python="A list, or a dict by label, may also hold scikit-learn selectors, and functions of "
     "X and y that score each feature.",
@@ -309,16 +387,19 @@ ANALYSIS = Option(
     "Analysis",
     "A function of X and y that returns an estimate, or a scikit-learn estimator.",
     "FILE.py:FUNCTION",
-    in_python="A function also gets `groups` if it has that parameter. A protocol serves too.",
+    in_python="A function also gets `groups` if it has that parameter. You can also give a "
+    "protocol.",
 )
 TARGET = Option(
     "Feature to search around",
-    "A feature; by default the outcome. With neither, the whole network is learnt.",
+    "The feature whose neighbours to find. By default the search is around the outcome, "
+    "and without one the whole network is learnt.",
     "NAME",
 )
 CAUSAL_METHOD = Choice(
     "Method",
-    "By default hiton_mb around a target or outcome, and mmhc for a whole network.",
+    "The search algorithm. By default it is hiton_mb around a target or outcome, and mmhc "
+    "for a whole network.",
     "NAME",
     choices={
         "hiton_mb": "Markov blanket (HITON-MB)",
@@ -354,7 +435,8 @@ class Command:
 _COMMANDS = (
     Command(
         "discover",
-        "Find a panel, estimate its accuracy honestly, and write a model and a report.",
+        "Find a panel of markers, estimate its accuracy in new samples, and write a model and "
+        "a report.",
         Discover,
         {"protocol": PROTOCOL},
     ),
@@ -367,7 +449,11 @@ _COMMANDS = (
         result="discover",
         default_out=Path("demo-result"),
     ),
-    Command("inspect", "Say what was understood of the files.", Inspect),
+    Command(
+        "inspect",
+        "Show how the files were read: their samples, features, scale and outcome.",
+        Inspect,
+    ),
     Command(
         "predict",
         "Apply a model to new samples, as CSV on stdout.",
@@ -384,8 +470,8 @@ _COMMANDS = (
         arguments={
             "model": replace(
                 MODEL,
-                help="A model.json, or a list of features with signs or weights. "
-                "Further .json files are rivals.",
+                help="A model.json, or a list of features with signs or weights. Further .json files are "
+                "other models to compare it with.",
             ),
             "cohort": DATA,
         },

@@ -51,7 +51,11 @@ _go = partial(Option, section=_GO)
 class Reading(TypedDict, total=False):
     samples: Annotated[
         PathOrTable | Sequence[PathOrTable] | None,
-        _files("Sample sheet", "A row for each sample, with its id and what is known of it."),
+        _files(
+            "Sample sheet",
+            "A table with a row for each sample: its id, its outcome and anything else known of "
+            "it.",
+        ),
     ]
     outcome: Annotated[
         str | None,
@@ -84,16 +88,18 @@ class Reading(TypedDict, total=False):
         str | None,
         _column(
             "Patient or other group",
-            "Samples of one group never land on both sides of a test. By default it is a column "
-            "named for the patient; 'none' turns that off.",
+            "The column that names each sample's patient or family. A group is never split "
+            "between training and testing. By default it is a column named for the patient; "
+            "'none' turns that off.",
         ),
     ]
     batch: Annotated[
         str | None,
         _column(
             "Batch or site",
-            "The report checks whether batches could explain the result. By default it is a "
-            "column named for a batch, plate, site or study; 'none' turns that off.",
+            "The column that names each sample's batch. The report checks whether batches could "
+            "explain the result. By default it is a column named for a batch, plate, site or "
+            "study; 'none' turns that off.",
         ),
     ]
     covariates: Annotated[
@@ -113,7 +119,9 @@ class Reading(TypedDict, total=False):
     gene_map: Annotated[
         PathOrTable | Mapping[str, str] | None,
         _file(
-            "Genes of transcripts", "A table of transcripts and their genes, or a GTF, to sum by."
+            "Genes of transcripts",
+            "A table of transcripts and their genes, or a GTF file. Each gene's transcripts are "
+            "summed.",
         ),
     ]
     keep: Annotated[
@@ -136,8 +144,9 @@ class Reading(TypedDict, total=False):
         str | Mapping[str, str] | None,
         Option(
             "Kind of values",
-            "intensity, log, counts, abundance, methylation, qpcr, spectra, genotypes or as-is. By "
-            "default the format or the values show it.",
+            "The kind of measurement, which decides the preprocessing: intensity, log, counts, "
+            "abundance, microbiome, methylation, qpcr, spectra, genotypes, clinical or as-is. By "
+            "default it is recognised from the format or the values.",
             "NAME",
             in_python="A dict gives one for each block.",
             section=_READING,
@@ -172,7 +181,7 @@ class Reading(TypedDict, total=False):
         str | None,
         Choice(
             "Rank of taxa",
-            "The rank to analyse. A table with all ranks gives its species by default.",
+            "The taxonomic rank to analyse. If a table has all ranks, the default is species.",
             "RANK",
             choices={rank: rank.capitalize() for rank in TAXON_RANKS},
             section=_READING,
@@ -202,7 +211,8 @@ class Reading(TypedDict, total=False):
         str | None,
         Option(
             "Single cells' type",
-            "A column of obs. Each gene is then a feature in each cell type.",
+            "The column of obs that names each cell's type. Each gene is then a feature in each "
+            "cell type.",
             "COL",
             section=_READING,
         ),
@@ -221,7 +231,8 @@ class Reading(TypedDict, total=False):
         Names | None,
         Columns(
             "Measurements after all",
-            "Columns of numbers to use although they are unlike the rest of the table, or 'all'.",
+            "Columns such as age, which are set aside by default, to use as features after all; "
+            "or 'all'.",
             "A,B",
             section=_READING,
         ),
@@ -230,7 +241,7 @@ class Reading(TypedDict, total=False):
         str | None,
         Choice(
             "Layout",
-            "The table's orientation, where nothing else shows it.",
+            "The table's orientation, for when it cannot be recognised.",
             "WAY",
             choices={
                 "samples-in-rows": "Each row is a sample",
@@ -243,7 +254,13 @@ class Reading(TypedDict, total=False):
 
 class Seeded(TypedDict, total=False):
     seed: Annotated[
-        int, Count("Seed", "The same seed gives the same result.", default=0, section=_RUNNING)
+        int,
+        Count(
+            "Seed",
+            "The seed of the random numbers. The same seed gives the same result.",
+            default=0,
+            section=_RUNNING,
+        ),
     ]
 
 
@@ -252,7 +269,8 @@ class Running(Seeded, total=False):
         str | Path | None,
         File(
             "Results",
-            "The folder for the results. A run that stops takes up its finished work there.",
+            "The folder for the results. To resume an interrupted run, repeat it with the same "
+            "folder.",
             "DIR",
             section=_RUNNING,
             on_page=False,
@@ -270,15 +288,21 @@ class Running(Seeded, total=False):
     ]
     jobs: Annotated[
         int | None,
-        Limit("Cores", "Cores to use; all by default.", least=1, section=_RUNNING, on_page=False),
+        Limit(
+            "Cores",
+            "The number of cores to use; all by default.",
+            least=1,
+            section=_RUNNING,
+            on_page=False,
+        ),
     ]
     scheduler: Annotated[
         Any,
         Option(
             "Scheduler",
-            "The address of a Dask scheduler.",
+            "The address of a Dask scheduler, to run on a cluster.",
             "ADDRESS",
-            in_python="A Dask client serves too.",
+            in_python="You can also give a Dask client.",
             section=_RUNNING,
             on_page=False,
         ),
@@ -287,7 +311,7 @@ class Running(Seeded, total=False):
         str | Path | None,
         File(
             "Checkpoints",
-            "A folder that keeps finished work, which the same call takes up again.",
+            "A folder in which to save finished work, so that the same call can resume from it.",
             on_command_line=False,
         ),
     ]
@@ -304,13 +328,25 @@ class GoSelection(TypedDict, total=False):
     ]
     go_aspect: Annotated[
         str | None,
-        _go("Gene Ontology aspect", "function (the default), process or component.", "NAME"),
+        _go(
+            "Gene Ontology aspect",
+            "The part to use: function (the default), process or component.",
+            "NAME",
+        ),
     ]
     go_evidence: Annotated[
-        Names | None, _go("Evidence", "Only these evidence codes, or 'experimental'.", "A,B")
+        Names | None,
+        _go(
+            "Evidence", "Use only annotations with these evidence codes, or 'experimental'.", "A,B"
+        ),
     ]
     go_drop_evidence: Annotated[
-        Names | None, _go("Evidence to drop", "Not these evidence codes, such as IEA.", "A,B")
+        Names | None,
+        _go(
+            "Evidence to drop",
+            "Leave out annotations with these evidence codes, such as IEA.",
+            "A,B",
+        ),
     ]
     go_refresh: Annotated[
         bool,
@@ -323,9 +359,9 @@ class GeneOntology(GoSelection, total=False):
         PathOrOntology | None,
         File(
             "Gene Ontology terms",
-            "go-basic.obo, to see the markers' functions.",
+            "The ontology's OBO file, such as go-basic.obo, to analyse the markers' functions.",
             "OBO",
-            in_python="The result of `load_ontology` serves too.",
+            in_python="You can also give the result of `load_ontology`.",
             section=_GO,
         ),
     ]
@@ -338,7 +374,11 @@ class GeneOntology(GoSelection, total=False):
 class Permutations(TypedDict, total=False):
     permutations: Annotated[
         int | None,
-        Count("Permutations", "Permutations for the p-value; by default the protocol's.", least=0),
+        Count(
+            "Permutations",
+            "The number of label permutations for the p-value. By default the protocol sets it.",
+            least=0,
+        ),
     ]
 
 
@@ -347,8 +387,8 @@ class Prevalence(TypedDict, total=False):
         float | None,
         Number(
             "Prevalence",
-            "The share of positives where the test would be used, such as 0.05. Predictive "
-            "values are also given there.",
+            "The share of positives in the population where the test would be used, such as 0.05. "
+            "The report then gives the predictive values at that prevalence too.",
             above=0,
             below=1,
         ),

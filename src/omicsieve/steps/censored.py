@@ -69,7 +69,7 @@ def _low_end(values: Floats, censored: Ints) -> Floats:
 
 @STEPS.register
 class FillUndetermined(FillCensored):
-    """As `fill_censored`, for Ct values: what was not detected gets a high one."""
+    """Like `fill_censored`, for Ct values: a target that was not detected gets a high Ct."""
 
     name = "fill_undetermined"
     title = "imputation of undetermined wells above the highest Ct in training"
@@ -87,7 +87,7 @@ class CyclesLeft(FittedStep, kind="cycles_left"):
 
 @STEPS.register
 class CtToLog(Step):
-    """40 - Ct is log2 of the amount but for a constant, so that high means much."""
+    """Ct values become 40 - Ct, which is log2 of the amount of template, plus a constant."""
 
     name = "ct_to_log"
     title = "conversion to 40 - Ct, which rises with the amount"

@@ -79,7 +79,7 @@ class AncestryAxes(FittedStep, kind="ancestry_axes"):
 
 @STEPS.register
 class Ancestry(GenotypeStep):
-    """With "auto", the components that exceed the noise: none in a homogeneous cohort."""
+    """ "auto" keeps the components that exceed the noise. A homogeneous cohort has none."""
 
     name = "ancestry"
     title = "principal components of ancestry"
