@@ -29,11 +29,13 @@ autodoc_typehints = "none"
 autodoc_member_order = "bysource"
 napoleon_use_param = False
 napoleon_use_ivar = True
+strip_signature_backslash = True  # Otherwise `model_` would lose its underscore.
 toc_object_entries_show_parents = "hide"
 
 html_theme = "pydata_sphinx_theme"
 html_title = "omicsieve manual"
 html_show_sourcelink = html_copy_source = False
+html_show_search_summary = False  # A page that is opened as a file cannot fetch the summaries.
 templates_path = ["theme/templates"]
 html_static_path = ["theme/static"]
 html_css_files = ["manual.css"]

@@ -55,6 +55,9 @@ def check_public_names(site):
         if "reading" in described:
             described |= declared(Reading).keys()
         assert inspect.signature(getattr(sv, name)).parameters.keys() - described == set(), name
+    assert "<strong>model_</strong>" in (
+        site / "generated/python/SignatureClassifier.html"
+    ).read_text("utf-8")
 
 
 def check_that_files_are_local(site):

@@ -45,7 +45,7 @@ class CausalResult(Result, KeysOf[CausalSummary]):
 
     @property
     def edges(self) -> pd.DataFrame:
-        """The content of edges.csv: each edge's source, target and kind."""
+        """The content of edges.csv, with each edge's source, target and kind."""
         return self.tables["edges"]
 
     @property

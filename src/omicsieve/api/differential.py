@@ -33,7 +33,7 @@ class DifferentialResult(Result, KeysOf[DifferentialSummary]):
 
     @property
     def table(self) -> pd.DataFrame:
-        """The content of differential.csv: a row for each feature, the strongest first."""
+        """The content of differential.csv, with a row for each feature, the strongest first."""
         return self.tables["differential"]
 
     @property

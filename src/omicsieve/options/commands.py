@@ -470,8 +470,8 @@ _COMMANDS = (
         arguments={
             "model": replace(
                 MODEL,
-                help="A model.json, or a list of features with signs or weights. Further .json files are "
-                "other models to compare it with.",
+                help="A model.json, or a list of features with signs or weights. "
+                "Further .json files are other models to compare it with.",
             ),
             "cohort": DATA,
         },
