@@ -14,9 +14,7 @@ from omicsieve.protocol.file import load_protocol
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.discover.outer import Job
-from omicsieve.studies.discover.permutation import Null, statistic
 
-PERMUTATIONS = 19
 # Without a signal these are known, and a finite population would only blur them.
 AT_CHANCE = {"auc": 0.5, "calibration_slope": 0.0}
 
@@ -40,13 +38,6 @@ def one_run(scenario, run):
     return with_known_truths(scenario, beside_truth(job, others.outcome, predictions(job, others)))
 
 
-def is_significant(scenario, run):
-    """p is 0.05 only if no permutation reaches the observed value: the first that does ends it."""
-    null = Null.of(make_job(scenario, run), None)
-    observed = statistic(null, 0)
-    return all(statistic(null, n + 1) < observed - 1e-12 for n in range(PERMUTATIONS))
-
-
 def print_tables(results):
     print_table(
         [
@@ -65,9 +56,6 @@ def main():
     options = parser.parse_args()
     workers, runs = Workers(journal=options.keep), range(options.runs)
     print_tables({s: workers.map(one_run, s, runs, str(s)) for s in SCENARIOS})
-    for scenario in (s for s in SCENARIOS if s.signal == "none"):
-        found = workers.map(is_significant, scenario, runs, f"Permutations, {scenario}")
-        print(f"{scenario}: p is 0.05 or less in {sum(found)} of {len(found)} runs.")
 
 
 if __name__ == "__main__":

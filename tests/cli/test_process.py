@@ -49,7 +49,9 @@ def test_kernels_compile_once_under_a_message(tmp_path):
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_run_leaves_no_output_and_resumes(how, cli, tmp_path):
     table, y = simulate(p=30)
-    arguments = ["discover", *write_study(tmp_path, table, y), "--protocol", "quick"]
+    slow = tmp_path / "slow.toml"
+    slow.write_text('format_version = 2\nextends = "quick"\npermutation_statistic = "search"')
+    arguments = ["discover", *write_study(tmp_path, table, y), "--protocol", slow]
     arguments += ["--permutations", 150, "--out", tmp_path / "out"]
     with subprocess.Popen(command(*arguments), stderr=subprocess.PIPE, text=True) as process:
         while len(list(tmp_path.glob("out.partial/*.journal"))) < 2 and process.poll() is None:
@@ -62,7 +64,7 @@ def test_an_interrupted_run_leaves_no_output_and_resumes(how, cli, tmp_path):
     assert not (tmp_path / "out.partial").exists()
     cohort = sv.read(tmp_path / "data.csv", samples=tmp_path / "samples.csv", outcome="class")
     with WORDING.set(as_flag):
-        unbroken = sv.discover(cohort, "quick", permutations=150, jobs=1).summary.model_dump_json()
+        unbroken = sv.discover(cohort, slow, permutations=150, jobs=1).summary.model_dump_json()
     assert json.loads((tmp_path / "out/result.json").read_text()) == json.loads(unbroken)
 
 

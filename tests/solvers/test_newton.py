@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from omicsieve.solvers import newton
 from tests.learners.panels import problem
 
 PEERS = {
-    newton.SQUARED: Ridge,
     newton.LOGISTIC: lambda penalty: LogisticRegression(
         alpha=penalty, solver="newton-cholesky", tol=1e-12
     ),

@@ -10,7 +10,7 @@ from pydantic import Field, PositiveFloat
 from omicsieve.data.outcomes import CLASSES, Outcome
 from omicsieve.learners.base import LEARNERS, Learner, ModelMatrix, Predictor
 from omicsieve.runtime.arrays import Floats, Ints
-from omicsieve.solvers import newton
+from omicsieve.solvers import newton, ridge
 from omicsieve.solvers.linear_svm import solve_linear_svm
 
 
@@ -81,7 +81,8 @@ class Ridge(LinearLearner):
     penalty: PositiveFloat = 0.5
 
     def coefficients(self, panel: ModelMatrix, outcome: Outcome, widths: Ints) -> Floats:
-        return _newton(panel, outcome, newton.SQUARED, self.penalty * len(outcome), widths)
+        penalties = _penalties(panel, self.penalty * len(outcome))
+        return ridge.fit_prefixes(panel.values, outcome.targets, penalties, widths)
 
 
 @LEARNERS.register

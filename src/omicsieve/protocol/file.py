@@ -72,6 +72,9 @@ def protocol_from(data: dict[str, Any], folder: Path) -> Protocol:
                 "search": base["search"] | search,
                 "candidates": [*base["candidates"], *candidates],
             }
+        if candidates:
+            # A weighted sum would miss a signal that only a non-linear candidate finds.
+            base["permutation_statistic"] = "search"
         data = base | own
     estimator = data.get("estimator")
     if isinstance(estimator, dict) and isinstance(estimator.get("path"), str):

@@ -1,7 +1,7 @@
 """Fits chains of steps on a training cohort, sharing the work that chains have in common."""
 
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -17,11 +17,12 @@ from omicsieve.protocol.spec import Rule
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.runtime.seeds import spawn
 from omicsieve.steps.base import Chain, FittedStep, Prepared, Step
+from omicsieve.steps.level import Scale
 
 # The chain of steps of each block that a recipe uses.
 Preparation = tuple[tuple[str, Chain], ...]
 
-# A larger result is made again when it is needed, so that only one copy of a block is alive.
+# Of larger results only a block's last is kept, so that one copy of the block is alive.
 KEPT_BYTES = 32 << 20
 
 
@@ -33,15 +34,24 @@ class Preprocessor:
         self._rule = rule or Rule()
         self.assays = {block.name: assay_of(block) for block in cohort.blocks}
         self.batches = comparable_batches(cohort) if cohort.has_outcome else None
-        self.scale_of = cache(lambda name: self.assays[name].scale_of(cohort.block(name)))
+        self._scales: dict[str, Scale] = {}
         self._fitted: dict[tuple[str, Chain], FittedStep] = {}
         self._kept: dict[tuple[str, Chain], Prepared] = {}
+        self._large: dict[str, tuple[Chain, Prepared]] = {}
+
+    def scale_of(self, name: str) -> Scale:
+        if name not in self._scales:
+            self._scales[name] = self.assays[name].scale_of(self.cohort.block(name))
+        return self._scales[name]
 
     def prepare(self, name: str, chain: Chain, learn_from: Ints | None = None) -> Prepared:
         """Steps that read the outcome, and those after them, are fitted on `learn_from` alone."""
         shared = len(chain)  # how many leading steps are fitted on all rows, and kept
         if learn_from is not None:
             shared = next((i for i, step in enumerate(chain) if step.uses_outcome), shared)
+        if shared == len(chain) and name in self._large and self._large[name][0] == chain:
+            return self._large[name][1]
+        self._large.pop(name, None)
         done = next((i for i in range(shared, 0, -1) if (name, chain[:i]) in self._kept), 0)
         state = self._kept[name, chain[:done]] if done else self._unprepared(name)
         for stop in range(done + 1, len(chain) + 1):
@@ -57,7 +67,12 @@ class Preprocessor:
                 is_table = Storage.of(state.values) is not Storage.SPECTRA
                 if is_table and state.values.nbytes <= KEPT_BYTES:
                     self._kept[key] = state
+                elif is_table and stop == len(chain):
+                    self._large[name] = chain, state
         return state
+
+    def free_memory(self) -> None:
+        self._large = {}
 
     def _unprepared(self, name: str) -> Prepared:
         block = self.cohort.block(name)
@@ -71,7 +86,10 @@ class Preprocessor:
         return training.take(np.flatnonzero(np.isin(state.rows, learn_from)))
 
     def writable(self, values: Array) -> Array:
-        """Prepared values, copied only if they are kept for later use."""
+        """Prepared values, to overwrite. Small ones are copied, and a large one is given up."""
+        self._large = {
+            name: one for name, one in self._large.items() if one[1].values is not values
+        }
         is_kept = any(kept.values is values for kept in self._kept.values())
         return values.copy() if is_kept else values
 

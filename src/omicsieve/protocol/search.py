@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -89,7 +89,13 @@ class Search:
 
     def model(self, choice: ScoredRecipe | None = None) -> Model:
         """Fit the best choice, or another, on all rows, and calibrate it on its held-out scores."""
-        choice = choice or self.best
+        return self._best_model if choice is None or choice is self.best else self._fitted(choice)
+
+    @cached_property
+    def _best_model(self) -> Model:
+        return self._fitted(self.best)
+
+    def _fitted(self, choice: ScoredRecipe) -> Model:
         members = tuple(
             fit_member(recipe, self._pool(recipe.preparation, recipe.ratios), self.rule)
             for recipe in choice.recipes
@@ -114,16 +120,20 @@ class Search:
         """Small ones are kept. Of large ones only the last is, to spare memory."""
         if learn_from is None and (preparation, ratios) in self._pools:
             return self._pools[preparation, ratios]
-        self._pools = {
-            key: one
-            for key, one in self._pools.items()
-            if one.training.storage.nbytes <= KEPT_BYTES
-        }
+        self.free_pools()
         parts = [self.preprocessor.prepare(name, chain, learn_from) for name, chain in preparation]
         pool = FeaturePool.of(self.preprocessor, parts, ratios)
         if learn_from is None:
             self._pools[preparation, ratios] = pool
         return pool
+
+    def free_pools(self) -> None:
+        """Let go of the large ones, which are made again if they are needed."""
+        self._pools = {
+            key: one
+            for key, one in self._pools.items()
+            if one.training.storage.nbytes <= KEPT_BYTES
+        }
 
     @cached_property
     def best(self) -> ScoredRecipe:
@@ -208,10 +218,11 @@ class Search:
     def _families(self, names: tuple[str, ...], most: int | None) -> dict[Variant, list[_Family]]:
         families: dict[Variant, list[_Family]] = {}
         rule = self.rule.model_copy(update={"max_size": most})
+        variants_of = cache(lambda preparation: variants(preparation, self.preprocessor, rule))
         for entry in self._entries:
             sizes = np.unique(np.minimum(entry.sizes, most or max(entry.sizes)))
             for preparation in self._preparations(entry, names):
-                for variant in variants(preparation, self.preprocessor, rule):
+                for variant in variants_of(preparation):
                     families.setdefault(variant, []).extend(
                         _Family(
                             selector, sizes, entry.learner_methods, entry.handicaps, entry.handicap

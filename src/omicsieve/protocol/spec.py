@@ -3,7 +3,7 @@
 import itertools
 import math
 from functools import cached_property
-from typing import Literal, Self, Unpack
+from typing import Annotated, Literal, Self, Unpack
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
@@ -20,6 +20,8 @@ from omicsieve.selectors.base import SELECTORS, Selector
 from omicsieve.steps.base import STEPS, Chain
 
 FORMAT_VERSION = 2
+
+type PermutationStatistic = Literal["search", "weighted_sum"]
 
 
 class _Section(BaseModel):
@@ -117,7 +119,9 @@ class Protocol(_Section):
     format_version: Literal[1, 2] = 2
     name: str = "custom"
     estimator: Spec = "nested"
-    permutations: int = Field(99, ge=0, le=1_000_000)
+    # "auto" goes on only while the p-value may yet be small.
+    permutations: Annotated[int, Field(ge=0, le=1_000_000)] | Literal["auto"] = 99
+    permutation_statistic: PermutationStatistic = "search"
     prevalence: float | None = Field(None, gt=0, lt=1)  # at which to state predictive values
     sensitivity: float | None = Field(None, gt=0, lt=1)  # that the threshold is locked for
     specificity: float | None = Field(None, gt=0, lt=1)

@@ -8,6 +8,7 @@ from omicsieve.data.block import Block
 from omicsieve.data.sampling import evenly
 from omicsieve.protocol.prepare import Preparation, Preprocessor
 from omicsieve.protocol.spec import Rule
+from omicsieve.runtime.arrays import Floats
 from omicsieve.stats.batches import within_batches
 from omicsieve.stats.columns import orthonormal_basis, summarise
 from omicsieve.steps.base import Chain
@@ -69,15 +70,24 @@ def _allows(chain: Chain) -> bool:
     return not any(s.uses_batches or (s.needs_whole_sample and not s.removes_level) for s in chain)
 
 
-def _level_follows_outcome(name: str, preprocessor: Preprocessor) -> bool:
+def sample_levels(name: str, preprocessor: Preprocessor) -> tuple[Floats, float]:
+    """A column with the mean log value of each sample that has the block, about its batch's; and
+    the length that a typical feature has on the same scale."""
     block = preprocessor.cohort.block(name)
     rows = np.flatnonzero(block.measured)
     cells = block.take(rows).numbers(evenly(len(block.features), 256))
-    logs, everyone = log_values(cells, preprocessor.scale_of(name)), np.arange(len(rows))
-    deviations = np.nan_to_num(logs - summarise(logs, everyone).mean)
+    logs = log_values(cells, preprocessor.scale_of(name))
+    deviations = np.nan_to_num(logs - summarise(logs, np.arange(len(rows))).mean)
     if preprocessor.batches is not None:
         deviations = within_batches(deviations, preprocessor.batches[rows])
-    levels, outcome = deviations.mean(axis=1)[:, None], preprocessor.cohort.outcome.take(rows)
+    return deviations.mean(axis=1)[:, None], float(np.median(np.linalg.norm(deviations, axis=0)))
+
+
+def _level_follows_outcome(name: str, preprocessor: Preprocessor) -> bool:
+    levels, typical = sample_levels(name, preprocessor)
+    cohort = preprocessor.cohort
+    outcome = cohort.outcome.take(np.flatnonzero(cohort.block(name).measured))
     effect = np.linalg.norm(orthonormal_basis(outcome.residuals(None)) @ levels)
-    is_large = effect >= _LEVEL_EFFECT * np.median(np.linalg.norm(deviations, axis=0))
-    return bool(is_large and outcome.test(levels, everyone, None).p_values()[0] < _LEVEL_P_VALUE)
+    if effect < _LEVEL_EFFECT * typical:
+        return False
+    return bool(outcome.test(levels, np.arange(len(levels)), None).p_values()[0] < _LEVEL_P_VALUE)

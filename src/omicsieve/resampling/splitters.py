@@ -4,6 +4,7 @@ All are stratified and keep units whole. The protocol's search runs inside every
 so all are nested.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
@@ -34,6 +35,10 @@ class Splitter(Method, ABC):
 
     @abstractmethod
     def splits(self, cohort: Cohort, rng: np.random.Generator) -> list[Split]: ...
+
+    def repeats_needed(self, cohort: Cohort, width: float) -> int | None:
+        """How many repeats of the splits to run, if the interval is this wide; None for all."""
+        return None
 
     def with_apparent(self, tested: float, apparent: float, uninformed: float) -> float:
         """The estimate, given also the metric on the training rows and on shuffled labels."""
@@ -70,6 +75,22 @@ class Nested(Splitter):
     def describe(self) -> str:
         title = self.title.removeprefix("repeated ") if self.repeats == 1 else self.title
         return f"{title} ({self.repeats} x {self.folds}-fold)"
+
+
+@SPLITTERS.register
+class Adaptive(Nested):
+    """Runs one repeat for each `width` of the estimate's interval, up to `repeats`. More would
+    hardly narrow it. Under 200 independent samples there are at least two."""
+
+    name = "adaptive"
+
+    folds: int = Field(10, ge=2, le=1000)
+    repeats: int = Field(5, ge=1, le=1000)
+    width: float = Field(0.06, gt=0)
+
+    def repeats_needed(self, cohort: Cohort, width: float) -> int:
+        least = 2 if len(np.unique(cohort.units)) < 200 else 1
+        return min(max(math.ceil(width / self.width), least), self.repeats)
 
 
 @SPLITTERS.register

@@ -45,18 +45,12 @@ class Forward(Selector):
         residuals = training.residuals
         ridge = self.penalty * training.n_samples
         products, weights = features @ residuals, training.agreement(columns)
+        disturbances = np.empty((0, len(columns)))
         if training.ratio_blocks is not None and len(columns):
-            cells = gather(training.storage, training.rows, columns)
-            spread = centre_and_scale(cells)[1]
-            relative = spread / np.median(spread)
-            blocks = training.ratio_blocks[columns]
-            weights /= 1 + (blocks >= 0) * self.fudge / relative**2
-            levels = (np.unique(blocks[blocks >= 0])[:, None] == blocks) * _LEVEL_SPREAD / relative
-            offsets = None if training.batch_offsets is None else training.batch_offsets[:, columns]
-            # Each disturbance counts as a further sample, whose score should be zero.
-            disturbances = np.vstack((levels, training.batch_effects(cells, offsets) / spread))
-            features = np.hstack((features, np.sqrt(training.n_samples) * disturbances.T))
-        chosen, gains = _select(features, products, weights, ridge, min(size, len(columns)))
+            relative, disturbances = training.shared(_disturbances, self.screen)
+            weights /= 1 + (training.ratio_blocks[columns] >= 0) * self.fudge / relative**2
+        steps = min(size, len(columns))
+        chosen, gains = _select(features, disturbances, products, weights, ridge, steps)
         total = float(np.vdot(residuals, residuals)) or 1.0
         ranking = Ranking.completed(columns[chosen], gains / total, training, size)
         if not self.least_share or len(columns) == 0:
@@ -68,16 +62,34 @@ class Forward(Selector):
         return Ranking(ranking.order[kept], ranking.scores[kept])
 
 
+def _disturbances(training: Training, screen: int) -> tuple[Floats, Floats]:
+    """Each shortlisted feature's spread over the typical one's, and how a sample's level and the
+    batches move its standard score. Each such row counts as a further sample, which should score 0.
+    """
+    assert training.ratio_blocks is not None
+    columns, _ = training.shortlist(screen)
+    cells = gather(training.storage, training.rows, columns)
+    spread, blocks = centre_and_scale(cells)[1], training.ratio_blocks[columns]
+    relative = spread / np.sort(spread)[[(len(spread) - 1) // 2, len(spread) // 2]].mean()
+    levels = (np.unique(blocks[blocks >= 0])[:, None] == blocks) * _LEVEL_SPREAD / relative
+    offsets = None if training.batch_offsets is None else training.batch_offsets[:, columns]
+    rows = np.vstack((levels, training.batch_effects(cells, offsets) / spread))
+    return relative, np.sqrt(training.n_samples) * rows
+
+
 @summing_kernel
 def _select(
-    features: Floats, products: Floats, weights: Floats, ridge: float, size: int
+    features: Floats, further: Floats, products: Floats, weights: Floats, ridge: float, size: int
 ) -> tuple[Ints, Floats]:
-    """A Cholesky factorisation of the penalised Gram matrix that pivots on the gain."""
+    """A Cholesky factorisation of the penalised Gram matrix that pivots on the gain. `features`
+    has a row for each feature, and `further` a row for each further sample."""
     width, n = features.shape
     factor, norms = np.empty((size, width)), np.full(width, ridge)
     for j in range(width):
         for i in range(n):
             norms[j] += features[j, i] ** 2
+        for i in range(len(further)):
+            norms[j] += further[i, j] ** 2
     chosen, gains, free = np.empty(size, np.int64), np.empty(size), np.ones(width, np.bool_)
     for step in range(size):
         best, best_gain = 0, -1.0
@@ -89,11 +101,10 @@ def _select(
                 best, best_gain = j, gain / norms[j]
         chosen[step], gains[step], free[best] = best, best_gain, False
         row, pivot = factor[step], np.sqrt(norms[best])
-        for j in range(width):
-            product = 0.0
-            for i in range(n):
-                product += features[j, i] * features[best, i]
-            row[j] = product
+        np.dot(features, features[best], row)
+        for i in range(len(further)):
+            for j in range(width):
+                row[j] += further[i, best] * further[i, j]
         for earlier in range(step):
             weight = factor[earlier, best]
             for j in range(width):

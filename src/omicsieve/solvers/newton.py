@@ -1,11 +1,11 @@
-"""Ridge-penalised linear models on a few columns, by Newton's method."""
+"""Ridge-penalised linear classifiers on a few columns, by Newton's method."""
 
 import numpy as np
 
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.kernels import summing_kernel
 
-SQUARED, LOGISTIC, SQUARED_HINGE = range(3)
+LOGISTIC, SQUARED_HINGE = range(2)
 
 
 @summing_kernel
@@ -15,8 +15,7 @@ def fit_prefixes(
     """Minimise `sum(loss) + sum(penalties * weights**2) / 2` on the first `width` columns.
 
     Returns coefficients by width, target and column, with the unpenalised intercept first.
-    `widths` ascend, and each fit is warm-started. Targets are 0 or 1 unless the loss is
-    squared.
+    `widths` ascend, and each fit is warm-started. Targets are 0 or 1.
     """
     n, size = values.shape[0], widths[-1] + 1
     design, ridge = np.ones((size, n)), np.full(size, 1e-9)
@@ -56,11 +55,11 @@ def fit_prefixes(
                     for j in range(used):
                         weights[j] += length * step[j]
                         new_objective += ridge[j] * weights[j] ** 2 / 2
-                    if loss == SQUARED or new_objective <= objective + 1e-10:
+                    if new_objective <= objective + 1e-10:
                         break
                     length = -abs(length) / 2
                 objective = new_objective
-                if loss == SQUARED or decrease < 1e-7:
+                if decrease < 1e-7:
                     break
             for j in range(used):
                 fits[position, target, j] = weights[j]
@@ -86,8 +85,8 @@ def _loss(loss: int, y: Floats, fitted: Floats, slope: Floats, curvature: Floats
             total += max(fitted[i], 0.0) + np.log1p(tail) - y[i] * fitted[i]
             slope[i], curvature[i] = y[i] - probability, probability * (1 - probability)
         else:
-            target_value = y[i] if loss == SQUARED else 2 * y[i] - 1
-            in_margin = loss == SQUARED or target_value * fitted[i] < 1
+            target_value = 2 * y[i] - 1
+            in_margin = target_value * fitted[i] < 1
             slope[i], curvature[i] = in_margin * (target_value - fitted[i]), in_margin
             total += slope[i] ** 2 / 2
     return total

@@ -36,30 +36,70 @@ def pair_counts(
 
     A pair is two samples of one batch and of different `stage`, neither of them negative. It is
     right if the earlier has the higher score, and counts for the earlier one's `weight`.
+    Scores are not NaN.
     """
-    batches = np.zeros(len(stage), np.int64) if batches is None else batches
-    return _pair_counts(stage, weight, batches, np.ascontiguousarray(scores.T, dtype=np.float64))
+    scores = np.ascontiguousarray(scores, dtype=np.float64)
+    orders = scores.argsort(axis=1)
+    if batches is None:
+        batches = np.zeros(len(stage), np.int64)
+    else:
+        orders = np.take_along_axis(orders, batches[orders].argsort(axis=1, kind="stable"), axis=1)
+    return _pair_counts(stage, weight, batches, scores, orders)
 
 
 @kernel
 def _pair_counts(
-    stage: Ints, weight: Floats, batches: Ints, scores: Floats
+    stage: Ints, weight: Floats, batches: Ints, scores: Floats, orders: Ints
 ) -> tuple[Floats, Floats]:
-    n, versions = scores.shape
-    right, pairs = np.zeros((n, versions)), np.zeros(n)
+    """Walks up each batch's scores. Two Fenwick trees over the stages hold the samples passed:
+    their number at later stages, and their weight at earlier ones."""
+    versions, n = scores.shape
+    right, pairs, last = np.zeros((versions, n)), np.zeros(n), 0
     for i in range(n):
-        if weight[i] == 0 or stage[i] < 0:
-            continue
-        for j in range(n):
-            if stage[j] > stage[i] and batches[j] == batches[i]:
-                pairs[i] += weight[i]
-                pairs[j] += weight[i]
-                for k in range(versions):
-                    mine, theirs = scores[i, k], scores[j, k]
-                    credit = weight[i] * ((mine > theirs) + 0.5 * (mine == theirs))
-                    right[i, k] += credit
-                    right[j, k] += credit
-    return right.T, pairs
+        last = max(last, stage[i])
+    later, earlier = np.zeros(last + 2), np.zeros(last + 2)
+    for k in range(versions):
+        order, first, start = orders[k], 0, 0
+        for stop in range(1, n + 1):
+            ends_batch = stop == n or batches[order[stop]] != batches[order[start]]
+            if not ends_batch and scores[k, order[stop]] == scores[k, order[start]]:
+                continue
+            # A tie counts half: once before its samples enter the trees, and once after.
+            for entered in range(2):
+                for i in order[start:stop]:
+                    if stage[i] >= 0:
+                        beaten = weight[i] * _sum_below(later, last - stage[i])
+                        right[k, i] += (beaten - _sum_below(earlier, stage[i])) / 2
+                for i in order[start : start if entered else stop]:
+                    if stage[i] >= 0:
+                        _add(later, last - stage[i], 1.0)
+                        _add(earlier, stage[i], weight[i])
+            start = stop
+            if ends_batch:
+                for i in order[first:stop]:
+                    if stage[i] >= 0:
+                        as_later = _sum_below(earlier, stage[i])
+                        right[k, i] += as_later
+                        pairs[i] = as_later + weight[i] * _sum_below(later, last - stage[i])
+                later[:], earlier[:], first = 0.0, 0.0, stop
+    return right, pairs
+
+
+@kernel
+def _add(tree: Floats, place: int, amount: float) -> None:
+    place += 1
+    while place < len(tree):
+        tree[place] += amount
+        place += place & -place
+
+
+@kernel
+def _sum_below(tree: Floats, place: int) -> float:
+    total = 0.0
+    while place > 0:
+        total += tree[place]
+        place -= place & -place
+    return total
 
 
 def net_pairs(stage: Ints, weight: Floats, batches: Ints) -> tuple[Floats, float, float]:

@@ -34,7 +34,7 @@ def test_the_standard_protocol_finds_planted_markers_and_its_estimate_holds():
     assert result.performance.low < truth < result.performance.high
     folds = result.predictions.groupby(["repeat", "fold"])
     aucs = [roc_auc_score(fold["class"] == "case", fold["score"]) for _, fold in folds]
-    assert (len(aucs), np.mean(aucs)) == (50, pytest.approx(result.performance.estimate))
+    assert (len(aucs), np.mean(aucs)) == (30, pytest.approx(result.performance.estimate))
 
 
 def test_no_signal_is_said_first():

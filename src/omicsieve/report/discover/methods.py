@@ -19,9 +19,18 @@ from omicsieve.selectors.univariate import as_run
 from omicsieve.steps.base import Step
 from omicsieve.studies.discover import q_values
 from omicsieve.studies.discover.outer import ACROSS_BATCHES
+from omicsieve.studies.discover.permutation import ENOUGH_REACHED
 from omicsieve.studies.discover.study import Discovery
 
 _PERMUTATION = "Ojala M, Garriga GC (2010). J Mach Learn Res 11:1833-1863."
+_SEQUENTIAL = "Besag J, Clifford P (1991). Biometrika 78:301-304."
+_STATISTICS = {
+    "search": "one 5-fold repeat of the whole procedure",
+    "weighted_sum": (
+        "the 5-fold cross-validated performance of a sum of all features, each weighted by a power "
+        "of its z score in the training folds,"
+    ),
+}
 _STABILITY = "Nogueira S, Sechidis K, Brown G (2018). J Mach Learn Res 18(174):1-54."
 
 
@@ -33,8 +42,9 @@ def _sources(discovery: Discovery) -> list[str]:
     kinds = (Step, Selector, Learner)
     methods = [m for kind in kinds for m in discovery.methods if isinstance(m, kind)]
     sources = [as_run(method, discovery.cohort.outcome)[1] for method in methods]
-    sources += [discovery.protocol.resampling.source, _STABILITY]
+    sources += [discovery.estimator.source, _STABILITY]
     sources += [_PERMUTATION] * (discovery.summary.permutation.p_value is not None)
+    sources += [_SEQUENTIAL] * discovery.summary.permutation.stopped_early
     sources += [q_values.SOURCE] * _has_q_values(discovery)
     return [source for source in dict.fromkeys(sources) if source]
 
@@ -97,7 +107,7 @@ def methods_paragraphs(discovery: Discovery) -> list[str]:
         "The final model is the result of that search on all samples.",
         *(line for line in summary.decisions if line not in advice),
     ]
-    estimator, test = protocol.resampling, summary.permutation
+    estimator, test = discovery.estimator, summary.permutation
     judged = [
         f"Performance was estimated by {estimator.describe()}{cite(estimator.source)}, stratified "
         "on the outcome. Every step that learns from more than one sample, from preprocessing to "
@@ -116,12 +126,18 @@ def methods_paragraphs(discovery: Discovery) -> list[str]:
         judged.append(PREDICTION_INTERVAL)
     judged += comparison_methods(summary, resampled=True)
     if test.p_value is not None:
-        moved = "the features' residuals given the covariates" if test.of_gain else "the outcome"
+        whose = "the features'" if test.statistic == "search" else "the outcome's"
+        moved = f"{whose} residuals given the covariates" if test.of_gain else "the outcome"
         within = "" if cohort.batches is None else f" within each batch ({cohort.batches.name})"
         judged.append(
-            "The p-value compares one 5-fold repeat of the whole procedure with the same after "
+            f"The p-value compares {_STATISTICS[test.statistic]} with the same after "
             f"each of {test.count} permutations of {moved}{within}{cite(_PERMUTATION)}."
         )
+        if test.stopped_early:
+            judged.append(
+                f"Permuting stopped once {ENOUGH_REACHED} had reached the observed value, and the "
+                f"p-value allows for that{cite(_SEQUENTIAL)}."
+            )
         if units < len(cohort):
             judged.append("Permutations moved whole groups, or samples within a group.")
     else:

@@ -164,10 +164,13 @@ def _performance(discovery: Discovery) -> Section:
     figures = prediction_figures(discovery.curves)
     if test.null and test.observed is not None and test.mean is not None:
         label = f"Gain in {outcome.metric_title}" if test.of_gain else outcome.metric_title
+        repeated = (
+            "The whole search" if test.statistic == "search" else "A weighted sum of all features"
+        )
         reading = (
-            "The whole analysis, run again with the link to the outcome shuffled away. A real "
-            "signal puts the observed value to the right of nearly all of them. That value is one "
-            "5-fold repeat of its own, so it differs somewhat from the estimate."
+            f"{repeated}, cross-validated with the link to the outcome shuffled away. A real "
+            "signal puts the observed value to the right of nearly all of them. That value is the "
+            "test's own, so it differs somewhat from the estimate."
         )
         marks = {"Observed": test.observed, "Mean when shuffled": test.mean}
         figures.insert(
@@ -188,7 +191,7 @@ def _performance(discovery: Discovery) -> Section:
         figures.insert(2, Figure("panel_size", "Performance by panel size", reading, table, draw))
     opening = (
         "Every figure here comes from samples that the model had not seen, by "
-        f"{discovery.protocol.resampling.describe()}. Curves pool the repeats, and counts are "
+        f"{discovery.estimator.describe()}. Curves pool the repeats, and counts are "
         "their mean."
     )
     table_of_metrics = metrics_table(outcome, summary.metrics, discovery.protocol.prevalence)

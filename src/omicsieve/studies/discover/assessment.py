@@ -11,7 +11,7 @@ from omicsieve.data.outcomes import Calibration, Predictions
 from omicsieve.errors import InputError
 from omicsieve.protocol.search import Search
 from omicsieve.resampling.performance import Performance, difference, performance
-from omicsieve.resampling.splitters import BiasCorrected, LeaveBatchOut, Split
+from omicsieve.resampling.splitters import BiasCorrected, LeaveBatchOut, Split, Splitter
 from omicsieve.resampling.tested import Tested, restricted, stacked
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers
@@ -21,6 +21,7 @@ from omicsieve.studies.discover.bias_correction import bias_corrected
 from omicsieve.studies.discover.outer import (
     ACROSS_BATCHES,
     BATCH_ALONE,
+    COVARIATES_ALONE,
     Job,
     Panel,
     SplitResult,
@@ -50,14 +51,38 @@ class Assessment:
     def run(job: Job, splits: list[Split], final: Search, workers: Workers) -> Assessment:
         estimator = job.protocol.resampling
         if not isinstance(estimator, BiasCorrected):
-            results = workers.map(run_split, job, splits, "Outer splits")
-            return Assessment(job, results, [result.tested for result in results])
+            return Assessment._as_needed(job, splits, workers)
         # Every split must list the same recipes, and those depend on the assay.
         assays = final.preprocessor.assays
         blocks = tuple(replace(block, assay=assays[block.name].name) for block in job.cohort.blocks)
         job = replace(job, cohort=job.cohort.replace(blocks=blocks), every_recipe=True)
         results = workers.map(run_split, job, splits, "Outer splits")
         return Assessment(job, results, bias_corrected(final, results, estimator))
+
+    @staticmethod
+    def _as_needed(job: Job, splits: list[Split], workers: Workers) -> Assessment:
+        """The fewest repeats that the estimator allows, and then those that their interval asks."""
+
+        def needed(width: float) -> list[Split]:
+            repeats = job.protocol.resampling.repeats_needed(job.cohort, width)
+            return [split for split in splits if repeats is None or split.repeat < repeats]
+
+        results = workers.map(run_split, job, needed(0), "Outer splits")
+        if len(results) < len(splits):
+            first = Assessment(job, results, [result.tested for result in results])
+            judged = first.measure(first.tested), first.gain_over(COVARIATES_ALONE)
+            width = max((one.high - one.low for one in judged if one is not None), default=1.0)
+            if more := needed(width)[len(results) :]:
+                results = results + workers.map(run_split, job, more, "Further repeats")
+        return Assessment(job, results, [result.tested for result in results])
+
+    @property
+    def estimator(self) -> Splitter:
+        """The protocol's, with the number of repeats that ran."""
+        estimator = self.job.protocol.resampling
+        if estimator.repeats_needed(self.job.cohort, 0) is None:
+            return estimator
+        return estimator.model_copy(update={"repeats": self.tested[-1].split.repeat + 1})
 
     @property
     def panels(self) -> list[Panel]:

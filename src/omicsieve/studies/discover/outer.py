@@ -61,14 +61,17 @@ def search_split(job: Job, split: Split) -> Search:
 def run_split(job: Job, split: Split) -> SplitResult:
     search, test = search_split(job, split), job.cohort.take(split.test)
     model = search.model()
-    alternatives = {
-        name: other.predict(test) for name, other in alternative_models(job, search).items()
-    }
-    if job.explore:
-        alternatives[ALL_FEATURES] = all_features(search, test)
+    predictions = model.predict(test)
     rivals = search.choices if job.every_recipe else []
     scores = {recipe_key(one): search.model(one).members[0].scores(test) for one in rivals}
-    return SplitResult(Tested(split, model.predict(test)), panel_of(model), alternatives, scores)
+    alternatives = {
+        name: predictions if other is model else other.predict(test)
+        for name, other in alternative_models(job, search).items()
+    }
+    if job.explore:
+        search.free_pools()
+        alternatives[ALL_FEATURES] = all_features(search, test)
+    return SplitResult(Tested(split, predictions), panel_of(model), alternatives, scores)
 
 
 def recipe_key(choice: ScoredRecipe) -> str:

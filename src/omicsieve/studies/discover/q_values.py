@@ -10,13 +10,11 @@ import numpy as np
 from omicsieve.data.training import Training
 from omicsieve.protocol.model import Model
 from omicsieve.protocol.search import Search
-from omicsieve.resampling.permutations import Exchanges
+from omicsieve.resampling.permutations import Exchanges, exchanges_of
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.runtime.seeds import spawn
 from omicsieve.stats.columns import column_chunks, gather, orthonormal_basis, regress_out
 from omicsieve.stats.feature_tests import variance_prior
-from omicsieve.studies.discover.outer import Job
-from omicsieve.studies.discover.permutation import Null
 from omicsieve.studies.discover.signature import prepared_block, references
 
 SOURCE = "Katsevich E, Sabatti C, Bogomolov M (2023). J Am Stat Assoc 118:165-176."
@@ -37,7 +35,7 @@ class PermutedTest:
         self._nuisance = orthonormal_basis(np.hstack(known)) if known else np.empty((0, n))
         # The prior does not see the outcome, so every permutation shares it.
         self._prior = variance_prior(training.summary.variance * n / (n - 1), n - 1)
-        orders = [np.arange(n), *(exchanges.draw(rng) for _ in range(PERMUTATIONS))]
+        orders = [np.arange(n), *exchanges.draws(PERMUTATIONS, rng)]
         residuals = regress_out(training.residuals.copy(), self._nuisance)[np.array(orders)]
         # What no permutation moves, such as the mean of a patient with several outcomes, is no
         # evidence. Left in, it would let true features pass in every permutation.
@@ -93,8 +91,7 @@ def marker_q_values(model: Model, search: Search) -> Floats:
     statistics, tests = np.zeros(len(markers)), []
     for name in chains:
         training, rows = search.preprocessor.training([prepared_block(search, name)])
-        job = Job(search.cohort.take(rows), search.protocol, search.seed)
-        exchanges = Null.of(job, training.covariates).exchanges
+        exchanges = exchanges_of(search.cohort.take(rows), training.covariates)
         own = markers.detail("block") == name
         if not exchanges.possible:
             tested &= ~own

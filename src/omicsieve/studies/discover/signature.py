@@ -13,7 +13,14 @@ from omicsieve.protocol.model import Model
 from omicsieve.protocol.search import Search
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.stats.batches import within_batches
-from omicsieve.stats.columns import gather, orthonormal_basis, project, summarise, top_columns
+from omicsieve.stats.columns import (
+    centre_and_scale,
+    gather,
+    project,
+    standardise,
+    summarise,
+    top_columns,
+)
 from omicsieve.stats.components import principal_axes
 from omicsieve.steps.base import Prepared
 
@@ -104,9 +111,11 @@ def _substitutes(model: Model, search: Search) -> dict[tuple[str, str], str]:
     for branch in model.branches:
         part = prepared_block(search, branch.block)
         own, rows = part.features.positions(branch.outputs.ids), np.arange(len(part.rows))
-        for name, cells in zip(branch.outputs.ids, gather(part.values, rows, own).T, strict=True):
-            squares, products = project(part.values, rows, orthonormal_basis(cells[:, None]))
-            correlation = products[0] / np.sqrt(np.maximum(squares, 1e-300))
+        markers = gather(part.values, rows, own)
+        markers = standardise(markers, *centre_and_scale(markers), np.inf) / np.sqrt(len(rows))
+        squares, products = project(part.values, rows, np.ascontiguousarray(markers.T))
+        products /= np.sqrt(np.maximum(squares, 1e-300))
+        for name, correlation in zip(branch.outputs.ids, products, strict=True):
             correlation[own] = 0
             best = top_columns(np.abs(correlation), _MOST_SUBSTITUTES)
             best = best[np.abs(correlation[best]) >= LEAST_SUBSTITUTE_CORRELATION]
@@ -124,12 +133,19 @@ def sample_map(search: Search) -> pd.DataFrame:
     """Two principal components of the first block's most variable features, without the outcome."""
     part = prepared_block(search, search.best.recipes[0].blocks[0])
     rows = np.arange(len(part.rows))
-    most_variable = top_columns(summarise(part.values, rows).variance, _MAP_FEATURES)
-    cells = gather(part.values, rows, most_variable)
-    cells -= cells.mean(axis=0)
-    some = cells[evenly(len(cells), _MAP_SAMPLES)]
-    scores = cells @ principal_axes(some, min(2, *some.shape)).T if some.any() else cells[:, :0]
-    shares = (scores**2).sum(axis=0) / max(float((cells**2).sum()), 1e-300)
+    _, means, variances = summarise(part.values, rows)
+    most_variable = top_columns(variances, _MAP_FEATURES)
+    some = (
+        gather(part.values, evenly(len(rows), _MAP_SAMPLES), most_variable) - means[most_variable]
+    )
+    axes = principal_axes(some, min(2, *some.shape)) if some.any() else some[:0]
+    scores = np.vstack(
+        [
+            (gather(part.values, own, most_variable) - means[most_variable]) @ axes.T
+            for own in np.array_split(rows, len(rows) // _MAP_SAMPLES + 1)
+        ]
+    )
+    shares = (scores**2).mean(axis=0) / max(float(variances[most_variable].sum()), 1e-300)
     table = pd.DataFrame({"sample": search.cohort.sample_ids[part.rows]})
     for number, share in enumerate(shares):
         table[f"PC{number + 1} ({share:.0%} of variance)"] = scores[:, number]

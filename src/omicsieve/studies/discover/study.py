@@ -19,6 +19,7 @@ from omicsieve.protocol.model_file import ModelFile, needs
 from omicsieve.protocol.search import Search
 from omicsieve.protocol.spec import Protocol
 from omicsieve.resampling.performance import Performance, all_metrics
+from omicsieve.resampling.splitters import Splitter
 from omicsieve.resampling.tested import out_of_fold, stacked
 from omicsieve.runtime.arrays import Floats
 from omicsieve.runtime.methods import Method
@@ -71,6 +72,7 @@ class Discovery:
     summary: DiscoverySummary
     cohort: Cohort
     protocol: Protocol
+    estimator: Splitter  # as it ran
     model: ModelFile
     methods: list[Method]  # all that the search tried
     signature: pd.DataFrame
@@ -104,9 +106,11 @@ def discover(
     with one_thread():
         search = Search(cohort, protocol, spawn(seed, "final"))
         model = search.model()
+        search.free_pools()
         blocks = fitted_blocks(search, model)
         findings = assay_findings(blocks)
         job = replace(job, adjusted=bool(search.preprocessor.covariates))
+        search.preprocessor.free_memory()
         assessment = Assessment.run(job, splits, search, workers)
         panels = with_final_names(blocks, assessment.panels)
         summary = _summary(job, search, model, assessment, panels, findings, workers)
@@ -127,6 +131,7 @@ def discover(
             summary=summary,
             cohort=cohort,
             protocol=protocol,
+            estimator=assessment.estimator,
             model=ModelFile.of(model, cohort, summary.performance, doubt, alone),
             methods=list(dict.fromkeys(tried)),
             signature=table.assign(q_value=marker_q_values(model, search)),
@@ -156,7 +161,7 @@ def _summary(
     alternatives, batch_checks = assessment.alternatives(), assessment.batch_checks(across)
     batches = assessment.by_batch(across)
     next_batch = new_batch(cohort.outcome, batches)
-    permutation = permutation_test(job, search.preprocessor.covariate_values(), workers)
+    permutation = permutation_test(job, search, workers)
     size, units = len(model.markers), len(np.unique(cohort.units))
     signal, sentence = verdict.judge(cohort.outcome, performance, gain, permutation, size, units)
     if cohort.batches is not None and inseparable_from_batch(cohort):
