@@ -1,6 +1,6 @@
 """Does the standard protocol's interval cover the final model's true AUC?
 
-A run takes two CPU seconds. `--keep DIR` holds finished runs, so that the study can be resumed.
+A run takes about a CPU second. `--keep DIR` holds finished runs, so that the study can be resumed.
 """
 
 import argparse
@@ -51,10 +51,11 @@ def print_tables(results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=150)
     parser.add_argument("--keep")
+    parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    workers, runs = Workers(journal=options.keep), range(options.runs)
+    workers, runs = Workers(options.jobs, journal=options.keep), range(options.runs)
     print_tables({s: workers.map(one_run, s, runs, str(s)) for s in SCENARIOS})
 
 

@@ -6,28 +6,26 @@ import pandas as pd
 from omicsieve.protocol.search import Search
 from omicsieve.resampling.influence import measure
 from omicsieve.resampling.performance import all_metrics, difference, estimate
-from omicsieve.resampling.tested import Tested, on_all_rows
+from omicsieve.resampling.tested import on_all_rows
 from omicsieve.runtime.seeds import spawn
-from omicsieve.studies.discover.assessment import outer_splits
-from omicsieve.studies.discover.outer import search_split
+from omicsieve.runtime.workers import Workers
+from omicsieve.studies.discover.assessment import Assessment, outer_splits
+from omicsieve.studies.discover.outer import COVARIATES_ALONE, search_split
 
-SEED = 2031
+SEED = 2033
 
 
 def predictions(job, population):
     """Held-out predictions, and those for the population by the final model and by one tested
     model of each repeat. With covariates, also those of the covariates alone."""
-    found = {"tested": [], "alone": [], "fold": []}
-    for split in outer_splits(job):
-        search, test = search_split(job, split), job.cohort.take(split.test)
-        model = search.model()
-        found["tested"].append(Tested(split, model.predict(test)))
-        if job.adjusted:
-            alone = search.model(search.covariates_alone())
-            found["alone"].append(Tested(split, alone.predict(test)))
-        if split.fold == split.repeat:
-            found["fold"].append(model.predict(population))
-    final = Search(job.cohort, job.protocol, spawn(job.seed, "final"))
+    final, splits = Search(job.cohort, job.protocol, spawn(job.seed, "final")), outer_splits(job)
+    assessment = Assessment.run(job, splits, final, Workers(1))
+    some = (search_split(job, split).model() for split in splits if split.fold == split.repeat)
+    found = {
+        "tested": assessment.tested,
+        "alone": assessment.alternative(COVARIATES_ALONE),
+        "fold": [model.predict(population) for model in some],
+    }
     if job.adjusted:
         found["final_alone"] = final.model(final.covariates_alone()).predict(population)
     return found | {"final": final.model().predict(population)}

@@ -49,7 +49,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
+    parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
     for kind in given.kinds:
         print(kind)
-        print_table(by_metric(Workers().map(one_run, kind, range(given.runs), kind)))
+        print_table(by_metric(Workers(given.jobs).map(one_run, kind, range(given.runs), kind)))
