@@ -44,11 +44,12 @@ class Forward(Selector):
         columns, features = training.shortlist(self.screen)
         residuals = training.residuals
         ridge = self.penalty * training.n_samples
-        products, weights = features @ residuals, training.agreement(columns)
+        products, weights = features @ residuals, training.shared(_agreement, self.screen)
         disturbances = np.empty((0, len(columns)))
         if training.ratio_blocks is not None and len(columns):
             relative, disturbances = training.shared(_disturbances, self.screen)
-            weights /= 1 + (training.ratio_blocks[columns] >= 0) * self.fudge / relative**2
+            fudges = (training.ratio_blocks[columns] >= 0) * self.fudge
+            weights = weights / (1 + fudges / relative**2)
         steps = min(size, len(columns))
         chosen, gains = _select(features, disturbances, products, weights, ridge, steps)
         total = float(np.vdot(residuals, residuals)) or 1.0
@@ -60,6 +61,10 @@ class Forward(Selector):
         kept |= test.statistic >= self.least_share * training.test.statistic[columns[0]]
         kept[0] = True
         return Ranking(ranking.order[kept], ranking.scores[kept])
+
+
+def _agreement(training: Training, screen: int) -> Floats:
+    return training.agreement(training.shortlist(screen)[0])
 
 
 def _disturbances(training: Training, screen: int) -> tuple[Floats, Floats]:

@@ -86,13 +86,17 @@ def project(values: Array, rows: Ints, basis: Floats) -> tuple[Floats, Floats]:
 
 @kernel
 def constant_columns(values: Array, rows: Ints) -> Bools:
-    constant = np.ones(values.shape[1], np.bool_)
-    for j in range(values.shape[1]):
-        first = values[rows[0], j]
-        for i in range(1, len(rows)):
-            if values[rows[i], j] != first:
-                constant[j] = False
-                break
+    """Row by row, among the columns that have not varied so far."""
+    steady, count, first = np.arange(values.shape[1]), values.shape[1], values[rows[0]]
+    for row in rows[1:]:
+        left = 0
+        for j in steady[:count]:
+            steady[left] = j
+            left += values[row, j] == first[j]
+        count = left
+    constant = np.zeros(values.shape[1], np.bool_)
+    for j in steady[:count]:
+        constant[j] = True
     return constant
 
 
