@@ -6,10 +6,26 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from omicsieve.document.style import styled
+from omicsieve.document.style import GREY, INK, styled
 from omicsieve.report.figures.network import box_labels, draw_network, figure_size
+
+
+def test_an_arrow_head_is_drawn_by_the_support_of_its_direction():
+    labels, _ = box_labels({"a": "a", "b": "b"})
+    edges = pd.DataFrame({"source": ["a"], "target": ["b"], "kind": "directed", "confidence": 0.9})
+
+    def drawn(support):
+        ax = Figure().add_subplot()
+        data = edges.assign(direction_confidence=support)
+        draw_network(labels, dict.fromkeys(labels, "other"), data, ax)
+        return [line.get_linestyle() for line in ax.lines], to_hex(ax.patches[-1].get_facecolor())
+
+    assert drawn(0.08) == (["-", "--"], GREY.lower())
+    assert drawn(0.85) == (["-"], INK.lower())
+
 
 NAMES = ["G{}", "Phosphatidylcholine diacyl C{}:4 in fasting plasma (µmol/L)", "WWWWWWWWWWWWWWW{}"]
 

@@ -46,6 +46,26 @@ def test_it_says_what_was_understood(cli, files, fact):
     assert fact in out
 
 
+def test_a_sample_is_compared_with_its_own_batch():
+    table, y = simulate(n=62, p=100)
+    batches = np.repeat(["array", "other", "tiny"], [40, 19, 3])
+    table[batches != "array"] -= 8
+    table.iloc[45] += 8  # like the first batch, and unlike its own
+    known = "\n".join(account(sv.Cohort(table, y, batches=batches)))
+    assert "1 outlying sample, far from the rest across the features, kept: 's45'." in known
+    assert "the batches 'other', 'tiny' lie far from the rest" in known
+    unknown = "\n".join(account(sv.Cohort(table, y)))
+    assert "outlying" not in unknown
+    assert "21 of 62 samples lie far from the rest" in unknown
+
+
+@pytest.mark.parametrize("size", [4, 8, 9, 15])
+def test_noise_in_small_batches_has_no_outlying_sample(size):
+    for seed in range(5):
+        cohort = sv.Cohort(*simulate(n=10 * size, seed=seed), batches=np.arange(10 * size) // size)
+        assert "far from the rest" not in "".join(account(cohort))
+
+
 def test_noise_has_no_outlying_sample():
     accounts = (account(sv.Cohort(*simulate(n=40, p=100, seed=seed))) for seed in range(20))
     assert not any("outlying" in line for lines in accounts for line in lines)

@@ -12,7 +12,7 @@ from omicsieve.runtime.inputs import is_input
 from omicsieve.runtime.output import explained_write_errors, replacing
 from omicsieve.runtime.progress import note
 from omicsieve.runtime.spreadsheet import write_csv
-from omicsieve.studies.inspect import account, as_one_table
+from omicsieve.studies.inspect import as_one_table, inspection
 
 
 @with_options
@@ -24,6 +24,7 @@ def inspect(cohort: Data, **options: Unpack[Inspect]) -> list[str]:
 
     Returns:
         The sentences that every report repeats: samples, features, scale, outcome and design.
+        A likely leak, or an outcome that is confounded with the batch, comes first.
 
     Examples:
         >>> lines = sv.inspect("expression.csv.gz", samples="samples.csv", outcome="class")
@@ -31,7 +32,7 @@ def inspect(cohort: Data, **options: Unpack[Inspect]) -> list[str]:
         True
     """
     if options["to"] is None:
-        return account(as_cohort(cohort, options))
+        return inspection(as_cohort(cohort, options))
     _check_target(to := Path(options["to"]).expanduser(), options["overwrite"])
     cohort = as_cohort(cohort, options)
     _check_target(to, options["overwrite"])  # Only now are the files of a folder known as inputs.
@@ -39,7 +40,7 @@ def inspect(cohort: Data, **options: Unpack[Inspect]) -> list[str]:
         write_csv(as_one_table(cohort), scratch)
     if any(part is not None for part in (cohort.groups, cohort.batches, cohort.covariates)):
         note(f"{to} has no groups, batches or covariates. To analyse it, add {option('samples')}.")
-    return account(cohort)
+    return inspection(cohort)
 
 
 def _check_target(to: Path, overwrite: bool) -> None:

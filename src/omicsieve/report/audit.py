@@ -45,7 +45,7 @@ def audit_page(summary: AuditSummary) -> Page:
         Section("The VC bound", _bound(summary.vc_bound)),
         account_section(summary.account),
     ]
-    clear = not summary.overfits and optimism.high <= UNCLEAR
+    clear = not summary.overfits and optimism.high <= UNCLEAR and not summary.caveats
     return Page(
         f"Audit of {summary.analysis}",
         summary.verdict,

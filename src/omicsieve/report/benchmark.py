@@ -52,7 +52,14 @@ def benchmark_page(benchmark: Benchmark) -> Page:
         "took no part in the choice."
     )
     warnings = [warning] if len(standings) > 1 else []
-    return Page("Benchmark of protocols", summary.verdict, sections, facts, warnings)
+    return Page(
+        "Benchmark of protocols",
+        summary.verdict,
+        sections,
+        facts,
+        warnings,
+        "caution" if summary.caveats else "neutral",
+    )
 
 
 def _table(table: pd.DataFrame, reference: str) -> pd.DataFrame:

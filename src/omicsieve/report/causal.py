@@ -20,6 +20,7 @@ from omicsieve.errors import counted
 from omicsieve.report.figures.network import box_labels, draw_network, figure_size
 from omicsieve.studies.causal.question import TITLES
 from omicsieve.studies.causal.study import CausalSummary, Structure
+from omicsieve.studies.causal.verdict import STABLE
 
 _MOST_DRAWN, _MOST_EDGES, _MOST_LEFT_OUT, _MOST_EQUIVALENTS = 120, 200, 15, 8
 _ENDS = ["source", "target"]
@@ -43,7 +44,14 @@ def causal_page(structure: Structure) -> Page:
         sections.append(Section("Edges", [_edges(structure.tables["edges"], names)]))
     sections.append(account_section(summary.account, [*summary.decisions, *_settings(summary)]))
     title = "Causal network" if summary.depth is None else f"Around {names[summary.target or '']}"
-    return Page(title, summary.verdict, sections, _facts(structure), summary.warnings)
+    return Page(
+        title,
+        summary.verdict,
+        sections,
+        _facts(structure),
+        summary.warnings,
+        "caution" if summary.caveats else "neutral",
+    )
 
 
 def _facts(structure: Structure) -> list[Fact]:
@@ -59,7 +67,7 @@ def _facts(structure: Structure) -> list[Fact]:
         Fact("Edges", f"{len(edges):,}", f"{(edges['kind'] == DIRECTED).sum():,} directed")
     )
     if summary.bootstraps:
-        stable, detail = (edges["confidence"] >= 0.5).sum(), f"{summary.bootstraps:,} bootstraps"
+        stable, detail = (edges["confidence"] >= STABLE).sum(), f"{summary.bootstraps:,} bootstraps"
         facts.append(Fact("Stable edges", f"{stable:,}", f"in at least half of {detail}"))
     return facts
 
@@ -77,6 +85,11 @@ def _graph(structure: Structure, names: dict[str, str]) -> list[Item]:
         "An arrow runs from a proposed cause to its effect. A plain line is an edge whose "
         "direction the data cannot settle."
     )
+    if "confidence" in shown and shown["direction_confidence"].notna().any():
+        reading += (
+            " The tail of an arrow shows the share of bootstraps that join the two, and its head "
+            "the share that also give this direction."
+        )
     if summary.method == "fci":
         reading += " Two heads mean a hidden common cause."
         reading += " A circle at the start means a cause, a hidden common cause, or both."
@@ -198,7 +211,7 @@ def _edges(edges: pd.DataFrame, names: dict[str, str]) -> Table:
     ends = zip(rows["source"], rows["kind"], rows["target"], strict=True)
     texts = [f"{names[a]} {_SIGNS[kind]} {names[b]}" for a, kind, b in ends]
     signs = [f"{_SIGNS[kind]} {kind}" for kind in rows["kind"].unique()]
-    shown, caption = pd.DataFrame({"Edge": texts}), "; ".join(signs) + ". "
+    shown, caption = pd.DataFrame({"Edge": texts}), f"Signs: {'; '.join(signs)}. "
     if "confidence" in rows:
         shown["Confidence"] = _percent(rows["confidence"])
         shown["With this direction"] = _percent(rows["direction_confidence"])

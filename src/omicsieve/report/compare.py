@@ -41,6 +41,7 @@ def comparison_page(comparison: Comparison) -> Page:
         sections,
         _facts(comparison),
         summary.warnings,
+        "caution" if summary.caveats else "neutral",
     )
 
 
@@ -53,6 +54,9 @@ def _facts(comparison: Comparison) -> list[Fact]:
     if functional and not isnan(functional.chance):
         detail = f"chance {functional.chance:.2f}; p = {functional.p_value:.2g}"
         facts.append(Fact("Functional similarity", f"{functional.mean:.2f}", detail))
+    if functional and not isnan(functional.distinct_chance):
+        detail = f"chance {functional.distinct_chance:.2f}; p = {functional.distinct_p_value:.2g}"
+        facts.append(Fact("Without shared genes", f"{functional.distinct_mean:.2f}", detail))
     interval = "" if isnan(best.low) else f"90% interval {best.low:.2f} to {best.high:.2f}; "
     detail = f"{interval}{best.apparent:.2f} before correction"
     return [*facts, Fact(f"Best {title}, corrected", f"{best.corrected:.2f}", detail)]
@@ -76,7 +80,8 @@ def _agreement(comparison: Comparison, alike: float) -> Section:
             Figure(
                 "functional_similarity",
                 "Functional similarity",
-                f"How alike two lists' Gene Ontology terms are, from 0 to 1.{level}",
+                f"How alike two lists' Gene Ontology terms are, from 0 to 1.{level} Shared genes "
+                "count here, so lists that overlap are always alike.",
                 tables["functional"],
                 partial(agreement.heat_map, label="Similarity", floor=chance),
             )
@@ -147,7 +152,7 @@ def _stability(comparison: Comparison) -> Section:
             at_size,
             partial(curves.trade_off, column=metric, label=title),
         ),
-        Table(shown, f"With {counted(size, 'feature')}. curves.csv has every size.", dense=True),
+        Table(shown, f"With {counted(size, 'feature')}. curves.csv has every size."),
     ]
     return Section(f"Stability and {title}", items)
 
@@ -161,7 +166,7 @@ def _features(comparison: Comparison) -> Section:
     rankings, consensus = comparison.tables["rankings"], comparison.tables["consensus"]
     listed = (consensus["methods"] > 0) | (consensus["rank"].fillna(top + 1) <= top)
     rows = rankings[listed].head(_MOST_ROWS)
-    columns = {"feature": list(map(with_id, rows["symbol"], rows["feature"], strict=True))}
+    columns = {"Feature": list(map(with_id, rows["symbol"], rows["feature"], strict=True))}
     if summary.consensus:
         columns["consensus"] = list(rows["consensus"])
     for method in summary.methods:
@@ -191,7 +196,7 @@ def _pairs(functions: Functions) -> list[Item]:
             "Similarity": _two_decimals(pair.similarity),
             "Chance": _two_decimals(pair.chance),
             "p": "" if isnan(pair.p_value) else f"{pair.p_value:.2g}",
-            "Unshared": ""
+            "Without shared genes (chance)": ""
             if isnan(pair.distinct_chance)
             else f"{pair.distinct_similarity:.2f} ({pair.distinct_chance:.2f})",
             "A function in both": ""
@@ -205,11 +210,10 @@ def _pairs(functions: Functions) -> list[Item]:
         "genes, or else through the same."
     )
     caption = (
-        f"{part}Unshared is the similarity without the genes in both lists (and its chance level). "
-        "The p-values are not corrected for the number of pairs. "
+        f"{part}The p-values include shared genes, and are not corrected for the number of pairs. "
         "shared_functions.csv has more functions."
     )
-    return [lead, Table(pd.DataFrame(shown), caption, dense=True)]
+    return [lead, Table(pd.DataFrame(shown), caption)]
 
 
 def _genes_with_term(first: str, second: str) -> str:

@@ -36,7 +36,7 @@ def enrichment_items(enrichment: Enrichment, panel: str = "the panel") -> list[I
         f"{'The strongest' if found else 'The nearest to enrichment, none of them significant'}. "
         "Fisher's one-sided test against the measured genes, each gene counted once."
     )
-    return [lead, Table(shown[list(_HEADINGS)].rename(columns=_HEADINGS), caption, dense=True)]
+    return [lead, Table(shown[list(_HEADINGS)].rename(columns=_HEADINGS), caption)]
 
 
 def enrichment_section(enrichment: Enrichment) -> Section:

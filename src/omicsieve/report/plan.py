@@ -80,4 +80,10 @@ def plan_page(plan: Plan) -> Page:
         Section("What more samples bring", [curve, widths, table]),
         account_section(summary.account),
     ]
-    return Page("Planning a study", summary.verdict, sections, facts)
+    return Page(
+        "Planning a study",
+        summary.verdict,
+        sections,
+        facts,
+        tone="caution" if summary.caveats else "neutral",
+    )

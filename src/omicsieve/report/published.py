@@ -67,7 +67,7 @@ def signature_page(validation: SignatureValidation) -> Page:
         account_section(summary.account),
         Section("Methods", _methods(validation)),
     ]
-    confirmed = summary.performance.low > outcome.chance and (not random or random.p_value <= 0.05)
+    confirmed = summary.performance.low > outcome.chance and not summary.caveats
     title = f"Validation of a signature of {outcome.subject}"
     tone = "good" if confirmed else "caution"
     return Page(title, summary.verdict, sections, facts, summary.warnings, tone)  # type: ignore[arg-type]

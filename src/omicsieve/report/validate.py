@@ -81,6 +81,7 @@ def validation_page(validation: Validation) -> Page:
     confirmed = (
         summary.performance.low > outcome.chance
         and summary.calls_hold
+        and not summary.caveats
         and summary.agreement in ("agrees", "better", "unknown")
     )
     title = f"Validation of a model of {outcome.subject}"

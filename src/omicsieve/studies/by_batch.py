@@ -2,10 +2,11 @@
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.special import expit, logit, stdtrit
+from scipy.special import bdtr, expit, logit, stdtrit
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.outcomes import Outcome, Predictions
+from omicsieve.errors import listing
 from omicsieve.resampling.influence import measure
 from omicsieve.resampling.performance import Performance, performance
 from omicsieve.resampling.splitters import Splitter
@@ -13,6 +14,7 @@ from omicsieve.resampling.tested import Tested, on_all_rows, stacked
 from omicsieve.runtime.arrays import Floats, Ints
 
 LEAST_FOR_NEW_BATCH = 3
+_SIZABLE = 20  # samples; the figures of smaller batches scatter widely by sampling error alone
 _CALL_METRICS = ("sensitivity", "specificity", "accuracy")
 
 
@@ -92,6 +94,45 @@ def new_batch(outcome: Outcome, results: list[BatchResult]) -> Performance | Non
     return Performance(metric=metric.name, estimate=mean, low=low, high=high)
 
 
+def unseen_batch_caveats(
+    cohort: Cohort, pooled: Performance, results: list[BatchResult], new: Performance | None
+) -> list[str]:
+    """The worst that the batches show, each predicted by a model that never saw it."""
+    if len(results) < 2:
+        return []
+    outcome = cohort.outcome
+    lagging = [
+        (one.estimate, one.batch)
+        for one in results
+        if one.estimate is not None and one.high is not None and one.high < pooled.low
+    ]
+    if lagging:
+        estimate, batch = min(lagging)
+        return [f"the {outcome.metric_title} is only {estimate:.2f} in the batch {batch!r}"]
+    if failing := _failing_calls(cohort, results):
+        rate, name, batch = min(failing)
+        return [f"the {name} is only {rate:.2f} in the batch {batch!r}"]
+    sizable = np.median([one.samples for one in results]) >= _SIZABLE
+    if new is not None and sizable and new.low <= outcome.chance:
+        return ["it may do no better than chance in a new batch or site"]
+    return []
+
+
+def _failing_calls(cohort: Cohort, results: list[BatchResult]) -> list[tuple[float, str, str]]:
+    """Where one of two classes is called right clearly less often than by tossing a coin, and
+    less than half as often as in some other batch: a threshold may be meant to favour the other."""
+    if len(cohort.outcome.levels) != 2 or cohort.batches is None:
+        return []
+    found, labels = [], np.asarray(cohort.batches.labels)
+    for name, side in zip(("specificity", "sensitivity"), cohort.outcome.sides(), strict=True):
+        rates = {one.batch: rate for one in results if (rate := getattr(one, name)) is not None}
+        for batch, rate in rates.items():
+            count = len(np.unique(cohort.units[side & (labels == batch)]))
+            is_low = bdtr(round(rate * count), count, 0.5) < 0.05 / len(rates)
+            found += [(rate, name, batch)] * bool(is_low and 2 * rate < max(rates.values()))
+    return found
+
+
 def batches_sentence(outcome: Outcome, results: list[BatchResult], new: Performance | None) -> str:
     """For a verdict, with a space in front. Empty without batches."""
     scored = sorted((one.estimate, one.batch) for one in results if one.estimate is not None)
@@ -110,7 +151,7 @@ def batches_sentence(outcome: Outcome, results: list[BatchResult], new: Performa
     if others and len(results) > 1 and not outcome.purpose.has_grey_zone:
         wrong = round(sum(one.samples * (1 - (one.accuracy or 0)) for one in others))
         text += (
-            f" In the {len(others)} of {len(results)} unseen batches that have no {title}, {wrong} "
-            f"of {sum(one.samples for one in others)} calls are wrong."
+            f" In {listing((one.batch for one in others), 3)}, whose outcomes are too alike to "
+            f"give the {title}, {wrong} of {sum(one.samples for one in others)} calls are wrong."
         )
     return text

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from omicsieve.data.batches import inseparable_from_batch
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.factor import Factor
 from omicsieve.data.outcomes import Predictions
@@ -65,10 +66,38 @@ def associated_share(training: Training) -> float:
     return max(1 - 2 * float(np.mean(p_values > 0.5)), 0.0) if len(p_values) >= 20 else 0.0
 
 
-def cautions(cohort: Cohort, shares: dict[str, float], ties: dict[str, float]) -> list[str]:
+def leak_caveats(leaks: Sequence[str]) -> list[str]:
+    verb = "equals" if len(leaks) == 1 else "equal"
+    return [f"{listing(leaks, 3)} nearly {verb} the outcome, which is a likely leak"] * bool(leaks)
+
+
+def batch_caveats(cohort: Cohort) -> list[str]:
+    if cohort.batches is None or not inseparable_from_batch(cohort):
+        return []
+    return [f"the outcome is confounded with the batch, {cohort.batches.name!r}"]
+
+
+def design_caveats(cohort: Cohort) -> list[str]:
+    """What voids any accuracy that is measured on this cohort."""
+    return [*leak_caveats(leaking_features(cohort)), *batch_caveats(cohort)]
+
+
+def tie_caveats(ties: dict[str, float]) -> list[str]:
+    columns = f"the column{'s' * (len(ties) > 1)} {listing(ties, 3)}"
+    return [f"the result may reflect {columns}, strongly tied to the outcome"] * bool(ties)
+
+
+def filtering_caveats(shares: dict[str, float]) -> list[str]:
+    caveat = "nearly every feature goes with the outcome, as in a table that was filtered on it"
+    return [caveat] * any(share >= _NEARLY_ALL_FEATURES for share in shares.values())
+
+
+def cautions(
+    cohort: Cohort, leaks: Sequence[str], shares: dict[str, float], ties: dict[str, float]
+) -> list[str]:
     """`shares` are the `associated_share` of each block."""
     lines = []
-    if leaks := leaking_features(cohort):
+    if leaks:
         lines.append(
             f"Likely leak: {listing(leaks)} all but equals the outcome. Unless a measurement can "
             f"really be that good, leave it out with {option('drop')} and run again."

@@ -11,19 +11,28 @@ from omicsieve.data.factor import Factor
 from omicsieve.data.sampling import evenly
 from omicsieve.errors import InputError, counted, listing, option
 from omicsieve.runtime.arrays import Array, Bools, Objects
+from omicsieve.studies.confounding import design_caveats
 
 # Larger blocks are judged on evenly spaced features, which keeps the account quick.
 _CELLS_COUNTED = 20_000_000
 _CELLS_COMPARED = 200_000
 _CELLS_AT_ONCE = 500_000
+_LEAST_COMPARED = 8  # samples, for one of them to be called outlying
+_MOST_OUTLYING = 0.2  # a larger share of the samples is a population of its own
+
+
+def inspection(cohort: Cohort) -> list[str]:
+    """The account, after whatever would void a study of this cohort."""
+    caveats = design_caveats(cohort) if cohort.has_outcome else []
+    return [*(f"Warning: {caveat}." for caveat in caveats), *account(cohort)]
 
 
 def account(cohort: Cohort) -> list[str]:
     lines = list(cohort.notes)
+    batches = np.full(len(cohort), None) if cohort.batches is None else cohort.batches.labels
     for block in cohort.blocks:
-        lines += _block_lines(
-            block.take(np.flatnonzero(block.measured)), cohort.sample_ids[block.measured]
-        )
+        rows = np.flatnonzero(block.measured)
+        lines += _block_lines(block.take(rows), cohort.sample_ids[rows], batches[rows])
     if cohort.has_outcome:
         lines.append(cohort.outcome.describe())
     elif len(cohort.samples.columns):
@@ -65,7 +74,7 @@ def _as_written(block: Block, index: pd.Index) -> pd.DataFrame:
     return frame
 
 
-def _block_lines(block: Block, sample_ids: Objects) -> list[str]:
+def _block_lines(block: Block, sample_ids: Objects, batches: Objects) -> list[str]:
     if not len(block):
         return [f"{block.name}: no sample has this block."]
     assay, samples = assay_of(block), counted(len(block), "sample")
@@ -73,15 +82,11 @@ def _block_lines(block: Block, sample_ids: Objects) -> list[str]:
     if not block.is_table:
         return [f"{block.name}: {samples}; {scale}."]
     lines = [
-        f"{block.name}: {samples} x {counted(len(block.features), 'feature')}; {scale}.",
-        f"{block.name}: {_values_line(block)}",
+        f"{samples} x {counted(len(block.features), 'feature')}; {scale}.",
+        _values_line(block),
+        *_outlier_lines(_compared_values(block, assay.is_raw), sample_ids, batches),
     ]
-    if (outlying := _outlying(block, assay.is_raw)).any():
-        lines.append(
-            f"{block.name}: {counted(int(outlying.sum()), 'outlying sample')}, far from the rest "
-            f"across the features, kept: {listing(sample_ids[outlying], 10)}."
-        )
-    return lines
+    return [f"{block.name}: {line}" for line in lines]
 
 
 def _values_line(block: Block) -> str:
@@ -117,17 +122,50 @@ def _short(number: float) -> str:
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e12 else f"{number:.4g}"
 
 
-def _outlying(block: Block, is_raw: bool) -> Bools:
-    """Samples whose mean distance from the features' medians is far beyond that of the others."""
-    none = np.zeros(len(block), np.bool_)
+def _compared_values(block: Block, is_raw: bool) -> Array:
     columns = evenly(len(block.features), max(_CELLS_COMPARED // len(block), 20))
     values = block.numbers(columns[~block.features.categorical[columns]])
-    values = np.arcsinh(values) if is_raw else values
+    return np.arcsinh(values) if is_raw else values
+
+
+def _outlier_lines(values: Array, sample_ids: Objects, batches: Objects) -> list[str]:
+    """A sample is compared with its own batch, or with all if that is too small. A batch of None
+    is unknown."""
+    outlying, apart, lines = _outlying(values), [], []
+    named = pd.Series(batches).groupby(batches).indices
+    for batch, rows in named.items():
+        if is_apart := len(rows) > 2 and outlying[rows].mean() > 0.5:
+            apart.append(batch)
+        if is_apart or len(rows) >= _LEAST_COMPARED:
+            outlying[rows] = _outlying(values[rows])
+    if apart:
+        which = "batch" if len(apart) == 1 else "batches"
+        lines.append(
+            f"the values of the {which} {listing(apart)} lie far from the rest, as those of "
+            "another platform or scale do."
+        )
+    count, which = int(outlying.sum()), listing(sample_ids[outlying], 10)
+    if count >= _LEAST_COMPARED and count > _MOST_OUTLYING * len(values):
+        lines.append(
+            f"{count:,} of {len(values):,} samples lie far from the rest across the features, as "
+            f"another batch or tissue does: {which}. If a column tells them apart, name it with "
+            f"{option('batch')}."
+        )
+    elif count:
+        lines.append(
+            f"{counted(count, 'outlying sample')}, far from the rest across the features, kept: "
+            f"{which}."
+        )
+    return lines
+
+
+def _outlying(values: Array) -> Bools:
+    """Samples whose mean distance from the features' medians is far beyond that of the others."""
     distances = np.abs(values - _medians(values))
     usual = _medians(distances)
     distances = distances[:, usual > 0] / usual[usual > 0]
-    if len(block) < 8 or distances.shape[1] < 20:
-        return none
+    if len(values) < _LEAST_COMPARED or distances.shape[1] < 20:
+        return np.zeros(len(values), np.bool_)
     known = (~np.isnan(distances)).sum(axis=1)
     # The cap keeps one wild value from making an outlier of its sample.
     scores = np.nansum(np.minimum(distances, 10), axis=1) / np.maximum(known, 1)

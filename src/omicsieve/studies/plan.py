@@ -27,9 +27,10 @@ from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers
 from omicsieve.stats.intervals import Z, interval, pair_interval
 from omicsieve.stats.learning_curve import plausible_curves
+from omicsieve.studies.confounding import design_caveats
 from omicsieve.studies.discover.outer import Job, run_split
 from omicsieve.studies.inspect import account
-from omicsieve.studies.summary import Summary
+from omicsieve.studies.summary import Summary, headline
 
 _SHARES = (0.3, 0.45, 0.6, 0.8, 1.0)  # of each training set
 _MULTIPLES = (1, 1.5, 2, 3, 5)  # of the pilot
@@ -87,8 +88,12 @@ def plan(cohort: Cohort, protocol: Protocol, width: float, seed: int, workers: W
         precision.samples_for(width, max(value, outcome.chance))
         for value in (now.estimate, now.low)
     )
+    caveats = design_caveats(cohort)
+    if now.low <= outcome.chance:
+        caveats.append("it shows no clear signal, so this plan is little more than a guess")
     summary = PlanSummary(
-        verdict=_verdict(cohort, now, forecast[2], width, needed),
+        verdict="",
+        caveats=caveats,
         seed=seed,
         account=account(cohort),
         performance=now,
@@ -98,6 +103,7 @@ def plan(cohort: Cohort, protocol: Protocol, width: float, seed: int, workers: W
         validation_samples=needed,
         validation_samples_if_weak=max(if_weak, needed),
     )
+    summary.verdict = _verdict(cohort, summary)
     rows = [
         {**p.model_dump(), "measured": part is points} for part in (points, fitted) for p in part
     ]
@@ -180,14 +186,14 @@ class _Precision:
         )
 
 
-def _verdict(cohort: Cohort, now: Performance, doubled: Point, width: float, needed: int) -> str:
-    outcome = cohort.outcome
-    doubt = ""
-    if now.low <= outcome.chance:
-        doubt = " The pilot shows no clear signal, so this is little more than a guess."
+def _verdict(cohort: Cohort, summary: PlanSummary) -> str:
+    title, doubled = cohort.outcome.metric_title, summary.forecast[2]
+    claim = f"The pilot of {len(cohort)} samples gives {title} {summary.performance}"
+    needed, if_weak = summary.validation_samples, summary.validation_samples_if_weak
+    weaker = f", or {if_weak:,} at the low end of the pilot's interval" * (if_weak > needed)
     return (
-        f"The pilot of {len(cohort)} samples gives {outcome.metric_title} {now}; training on "
-        f"{doubled.samples} should give {doubled.estimate:.2f} ({doubled.low:.2f} to "
-        f"{doubled.high:.2f}).{doubt} To validate a model with an interval {width:g} wide takes "
-        f"about {needed:,} new samples."
+        f"{headline(claim, summary.caveats)} Training on {doubled.samples} should give "
+        f"{doubled.estimate:.2f} ({doubled.low:.2f} to {doubled.high:.2f}). To validate a model "
+        f"with an interval {summary.interval_width:g} wide takes about {needed:,} new "
+        f"samples{weaker}."
     )

@@ -1,5 +1,6 @@
 """What every result.json holds."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -18,6 +19,18 @@ class Summary(BaseModel):
     kind: str
     omicsieve_version: str = __version__
     verdict: str
+    # What would change a reader's mind, as the clauses after "but" in the verdict's first sentence.
+    caveats: list[str] = []
     seed: int | None = None
     # What was read and dropped, from `studies.inspect.account`.
     account: list[str] = []
+
+
+def headline(claim: str, caveats: Sequence[str], evidence: str = "") -> str:
+    """The start of a verdict. Its first sentence may be all that is read, so the caveats stand
+    there, and then the evidence waits for the second."""
+    if not caveats:
+        return f"{claim}: {evidence}." if evidence else f"{claim}."
+    *others, last = caveats
+    first = f"{claim}, but {'; '.join(others)}{'; and ' * bool(others)}{last}."
+    return f"{first} {evidence[0].upper()}{evidence[1:]}." if evidence else first

@@ -50,7 +50,7 @@ def differential_page(analysis: Differential) -> Page:
         sections,
         _facts(analysis),
         [*summary.warnings, summary.caution],
-        "good" if summary.discoveries else "neutral",
+        "caution" if summary.caveats else "good" if summary.discoveries else "neutral",
     )
 
 

@@ -59,7 +59,7 @@ def discovery_page(discovery: Discovery) -> Page:
         [section for section in sections if section],
         _facts(discovery),
         summary.warnings,
-        "good" if summary.signal == "found" else "caution",
+        "good" if summary.signal == "found" and not summary.caveats else "caution",
     )
 
 

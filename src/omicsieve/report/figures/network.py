@@ -1,7 +1,7 @@
 """A graph, with a box for each variable."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -93,15 +93,17 @@ def draw_network(
         ax.add_patch(box)
         text = ax.text(centre[0], centre[1], label, size=points, ha="center", va="center", zorder=4)
         text.set_color("white" if role == "target" else INK)
-    shares = edges["confidence"] if "confidence" in edges else np.full(len(edges), 0.5)
-    for (a, b), kind, share in zip(pairs, edges["kind"], shares, strict=True):
+    shares = edges.reindex(columns=["confidence", "direction_confidence"])
+    shares = shares.ffill(axis=1).fillna(0.5).to_numpy()
+    for (a, b), kind, (joined, directed) in zip(pairs, edges["kind"], shares, strict=True):
         middle = bend(a, b, centres, halves, frame)
         path = [
             _box_border(centres[a], halves[a], middle),
             middle,
             _box_border(centres[b], halves[b], middle),
         ]
-        _draw_edge(ax, path, kind, next(look for least, _, look in _LINES if share >= least))
+        looks = _look(directed if kind == BIDIRECTED else joined), _look(directed)
+        _draw_edge(ax, path, kind, looks)
     ax.set(xlim=(0, frame[0]), ylim=(0, frame[1]), aspect="equal")
     ax.set_axis_off()
     if "confidence" in edges:
@@ -118,10 +120,17 @@ def draw_network(
         )
 
 
-def _draw_edge(ax: Axes, path: list[Floats], kind: str, look: dict[str, Any]) -> None:
+def _look(share: float) -> dict[str, Any]:
+    return next(look for least, _, look in _LINES if share >= least)
+
+
+def _draw_edge(ax: Axes, path: list[Floats], kind: str, looks: Sequence[dict[str, Any]]) -> None:
+    """`looks` are those of the two halves."""
     from matplotlib.patches import Circle, Polygon
 
-    for end, has_head in ((0, kind == BIDIRECTED), (2, kind != UNDIRECTED)):
+    for end, has_head, look in zip(
+        (0, 2), (kind == BIDIRECTED, kind != UNDIRECTED), looks, strict=True
+    ):
         tip = path[end]
         back = (path[1] - tip) / (np.hypot(*(path[1] - tip)) or 1.0)
         if has_head:
@@ -131,7 +140,9 @@ def _draw_edge(ax: Axes, path: list[Floats], kind: str, look: dict[str, Any]) ->
         elif kind == PARTLY_DIRECTED:
             centre = tuple(tip + 0.03 * back)
             ax.add_patch(Circle(centre, 0.03, facecolor="white", edgecolor=look["color"], zorder=5))
-    ax.plot(*np.transpose(path), **look, solid_capstyle="butt", zorder=2)
+    parts = [path] if looks[0] is looks[1] else [path[:2], path[1:]]
+    for part, look in zip(parts, looks, strict=False):
+        ax.plot(*np.transpose(part), **look, solid_capstyle="butt", zorder=2)
 
 
 def _box_border(centre: Floats, half: Floats, towards: Floats) -> Floats:

@@ -59,7 +59,7 @@ def subtypes_page(found: Subtypes) -> Page:
     ]
     if summary.finding == "none":
         return Page("Subtypes", summary.verdict, sections, facts)
-    is_good = summary.finding == "found" and all(g.stability >= STABLE for g in summary.groups)
+    is_good = summary.finding == "found" and not summary.caveats
     return Page(
         "Subtypes",
         summary.verdict,

@@ -13,8 +13,9 @@ from omicsieve.stats.capacity import vc_margin
 from omicsieve.stats.intervals import mean_interval
 from omicsieve.stats.p_values import monte_carlo_p
 from omicsieve.studies.audit.analyses import Analysis, Trainable
+from omicsieve.studies.confounding import design_caveats
 from omicsieve.studies.inspect import account
-from omicsieve.studies.summary import Summary
+from omicsieve.studies.summary import Summary, headline
 
 # An excess that is surely above the first convicts; one that may be above the second is unclear.
 TOLERANCE, UNCLEAR = 0.01, 0.08
@@ -81,14 +82,21 @@ def audit(
     null = null[np.isfinite(null)]
     low, high = mean_interval(null - chance)
     optimism = Interval(estimate=float(null.mean() - chance), low=low, high=high)
-    verdict = _verdict(optimism, chance, observed)
-    if assumed and (optimism.low > TOLERANCE or optimism.high < -UNCLEAR):
-        verdict += (
-            f" This takes chance to be {chance:g}, as for the {cohort.outcome.metric_title}. For "
-            f"another figure, such as accuracy, give {option('chance')}."
+    p_value, caveats = monte_carlo_p(observed, null), []
+    if doubts_chance := assumed and (optimism.low > TOLERANCE or optimism.high < -UNCLEAR):
+        caveats.append(
+            f"that takes chance to be {chance:g}, as for the {cohort.outcome.metric_title}"
         )
+    if optimism.low <= TOLERANCE and optimism.high <= UNCLEAR:
+        caveats += design_caveats(cohort)
+        if p_value > 0.05 and observed <= null.max():
+            caveats.append("the real labels score no better than shuffled ones may")
+    verdict = _verdict(optimism, chance, observed, caveats)
+    if doubts_chance:
+        verdict += f" For another figure, such as accuracy, give {option('chance')}."
     return AuditSummary(
         verdict=verdict,
+        caveats=caveats,
         seed=seed,
         account=account(cohort),
         analysis=analysis.title,
@@ -98,7 +106,7 @@ def audit(
         shuffles=len(null),
         mean=float(null.mean()),
         optimism=optimism,
-        p_value=monte_carlo_p(observed, null),
+        p_value=p_value,
         null=null.tolist(),
         decomposition=decomposition,
         vc_bound=bound,
@@ -111,7 +119,7 @@ def _on_shuffled_labels(analysis: Analysis, seed: int) -> float:
     return analysis.shuffled(source).estimate(spawn(seed, "analysis"))
 
 
-def _verdict(optimism: Interval, chance: float, observed: float) -> str:
+def _verdict(optimism: Interval, chance: float, observed: float, caveats: list[str]) -> str:
     figures = (
         f"on shuffled labels it reports {chance + optimism.estimate:.2f} on average, "
         f"{optimism.estimate:+.2f} from chance (95% interval {optimism.low:+.2f} to "
@@ -119,12 +127,14 @@ def _verdict(optimism: Interval, chance: float, observed: float) -> str:
     )
     if optimism.low > TOLERANCE:
         return (
-            f"The analysis over-fits: {figures}. Its {observed:.2f} on the real labels cannot be "
-            "trusted. Move every choice that uses the labels inside the cross-validation."
+            f"{headline('The analysis over-fits', caveats, figures)} Its {observed:.2f} on the "
+            "real labels cannot be trusted. Move every choice that uses the labels inside the "
+            "cross-validation."
         )
     if optimism.high > UNCLEAR:
         return f"The audit is inconclusive: {figures}. Run it with more shuffles."
-    return f"No over-fitting was found: {figures}. On the real labels it reports {observed:.2f}."
+    claim = "No over-fitting was found in the steps that were rerun"
+    return f"{headline(claim, caveats, figures)} On the real labels it reports {observed:.2f}."
 
 
 def _out_of_bag(analysis: Trainable, seed: int) -> tuple[Ints, Floats, bool]:

@@ -25,8 +25,8 @@ from omicsieve.studies.benchmark.suite import Suite, Task
 from omicsieve.studies.discover.assessment import outer_splits
 from omicsieve.studies.discover.outer import Job, Panel, panel_of, panel_stability, search_split
 from omicsieve.studies.inspect import account
-from omicsieve.studies.summary import Summary
-from omicsieve.studies.validate.study import applied, unseen
+from omicsieve.studies.summary import Summary, headline
+from omicsieve.studies.validate.study import ANOTHER_SCALE, applied, unseen
 
 
 class Standing(BaseModel):
@@ -86,8 +86,10 @@ def benchmark(suite: Suite, seed: int, workers: Workers) -> Benchmark:
     standings = [_standing(own) for _, own in results.groupby("protocol", sort=False)]
     complete = [one for one in standings if one.cohorts == len(suite.tasks)]
     best = min(complete, key=lambda one: (one.mean_rank, -one.estimate))
+    caveats = _caveats(standings, best, lines)
     summary = BenchmarkSummary(
-        verdict=_verdict(standings, best),
+        verdict=_verdict(standings, best, caveats),
+        caveats=caveats,
         seed=seed,
         account=lines,
         reference=standings[0].protocol,
@@ -202,19 +204,27 @@ def _account(task: Task) -> list[str]:
     return [*account(task.cohort), *(f"Test cohort: {line}" for line in account(task.test))]
 
 
-def _verdict(standings: list[Standing], best: Standing) -> str:
-    reference, protocols = standings[0], len(standings)
-    cohorts = counted(best.cohorts, "cohort")
+def _caveats(standings: list[Standing], best: Standing, account: list[str]) -> list[str]:
+    """Every interval is of a difference from the reference, which is the first."""
+    reference, *others = standings
+    close = [one for one in others if not one.difference_high < best.difference]
+    close = [reference] * (not best.difference_low > 0) + close
+    rivals = [one.protocol for one in close if one is not best]
+    caveats = [f"it is not clearly better than {listing(rivals)}"] * bool(rivals)
+    if any(ANOTHER_SCALE in line for line in account):
+        caveats.append("a test cohort is on another scale than its training cohort")
+    return caveats
+
+
+def _verdict(standings: list[Standing], best: Standing, caveats: list[str]) -> str:
+    reference, start = standings[0], f"On {counted(best.cohorts, 'cohort')}, {best.protocol}"
     figures = f"a mean score of {best.estimate:.3f} with {best.size:.1f} markers"
-    if protocols == 1:
-        return f"On {cohorts}, {best.protocol} has {figures}."
-    leads = f"On {cohorts}, {best.protocol} ranks best of {protocols}, and has {figures}."
+    if len(standings) == 1:
+        return headline(f"{start} has {figures}", caveats)
+    text = headline(f"{start} ranks best of {len(standings)}", caveats, f"it has {figures}")
     if best is reference:
-        close = (one for one in standings[1:] if not one.difference_high < 0)
-        rivals = listing(one.protocol for one in close)
-        return f"{leads} It is not clearly better than {rivals}." if rivals else leads
-    clear = "better than" if best.difference_low > 0 else "not clearly better than"
+        return text
     return (
-        f"{leads} It is {clear} {reference.protocol}: {best.difference:+.3f} (95% interval "
+        f"{text} Its difference from {reference.protocol} is {best.difference:+.3f} (95% interval "
         f"{best.difference_low:+.3f} to {best.difference_high:+.3f})."
     )

@@ -9,14 +9,15 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from omicsieve.causal.graph import DIRECTED, UNDIRECTED
+from omicsieve.causal.graph import UNDIRECTED
 from omicsieve.causal.networks import region, region_graph
-from omicsieve.errors import InputError, counted, option
+from omicsieve.errors import InputError, option
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.causal.bootstrap import Edge, Replicate, bootstrap, network_edges
 from omicsieve.studies.causal.members import likely_leaks, member_tables
-from omicsieve.studies.causal.question import NETWORKS, TITLES, Question
+from omicsieve.studies.causal.question import NETWORKS, Question
 from omicsieve.studies.causal.table import VariableTable
+from omicsieve.studies.causal.verdict import local_verdict, network_verdict
 from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
 
@@ -82,27 +83,31 @@ def find_structure(
     if question.method in NETWORKS or target is None:
         nodes, edges = list(range(len(ids))), network_edges(question)
         replicates = bootstrap(question, nodes, bootstraps, seed, workers)
-        tables, verdict = {}, _network_verdict(question, edges)
+        tables = {"edges": _edge_table(table, edges, replicates)}
+        verdict, caveats = network_verdict(question, tables["edges"])
     else:
         search = question.local_search()
         nodes = region(search, target, depth, question.wants_spouses)
         graph, members = region_graph(search, nodes), question.members(search)
         edges, neighbours = graph.edges(), list(search.neighbours(target))
         replicates = bootstrap(question, nodes, bootstraps, seed, workers)
-        tables = member_tables(table, search, target, members, graph, replicates)
+        tables = {"edges": _edge_table(table, edges, replicates)}
+        tables |= member_tables(table, search, target, members, graph, replicates)
         roles |= dict(zip(members, tables["members"]["role"], strict=True))
         spouses = list(members)[len(neighbours) :]
         found = {"depth": depth, "neighbours": list(ids[neighbours])}
         found["spouses"] = list(ids[spouses]) if question.wants_spouses else None
-        verdict = _local_verdict(table, question, neighbours, spouses)
+        leaks = likely_leaks(table, target, neighbours)
+        verdict, caveats = local_verdict(table, question, neighbours, leaks, tables)
         warnings += [
             f"{table.labels[leak]} gives {table.labels[target]} exactly, which is a likely leak. "
             f"If it was derived from it, leave it out with {option('drop')}."
-            for leak in likely_leaks(table, target, neighbours)
+            for leak in leaks
         ]
     knowledge = question.knowledge
     summary = CausalSummary(
         verdict=verdict,
+        caveats=caveats,
         seed=seed,
         method=question.method,
         settings=question.settings.model_dump(),
@@ -118,7 +123,6 @@ def find_structure(
         warnings=warnings,
         **found,
     )
-    tables = {"edges": _edge_table(table, edges, replicates), **tables}
     return Structure(table, summary, dict.fromkeys(nodes, "other") | roles, tables)
 
 
@@ -137,31 +141,3 @@ def _edge_table(
         float("nan") if edge[2] == UNDIRECTED else alike[edge] / len(replicates) for edge in edges
     ]
     return frame.sort_values("confidence", ascending=False, kind="stable", ignore_index=True)
-
-
-def _network_verdict(question: Question, edges: list[Edge]) -> str:
-    start, among = TITLES[question.method], counted(len(question.variables), "variable")
-    if not edges:
-        return f"{start} finds no edge among {among}. Weak ones may need more samples."
-    directed = sum(kind == DIRECTED for *_, kind in edges)
-    return (
-        f"{start} proposes {counted(len(edges), 'edge')} among {among}, {directed:,} of them with "
-        "a direction. Each is a hypothesis to test."
-    )
-
-
-def _local_verdict(
-    table: VariableTable, question: Question, neighbours: list[int], spouses: list[int]
-) -> str:
-    name, among = table.labels[question.target], counted(len(question.variables) - 1, "candidate")
-    if not neighbours:
-        return (
-            f"{TITLES[question.method]} finds no neighbour of {name} among {among}. Weak ones "
-            "may need more samples."
-        )
-    shown = ", ".join(table.labels[neighbours[:8]]) + (", …" if len(neighbours) > 8 else "")
-    others = f" and {counted(len(spouses), 'spouse')}" if question.wants_spouses else ""
-    return (
-        f"Among {among}, {TITLES[question.method]} finds {counted(len(neighbours), 'neighbour')} "
-        f"of {name} ({shown}){others}. Each edge is a hypothesis to test."
-    )

@@ -11,33 +11,81 @@ from omicsieve.errors import counted, joined, option
 from omicsieve.studies.compare.function import Functional, Functions
 from omicsieve.studies.compare.subsample import CompareJob, takes_values_as_given
 from omicsieve.studies.compare.summary import Agreement, ComparisonSummary
+from omicsieve.studies.confounding import design_caveats
+from omicsieve.studies.summary import headline
+
+_POOR_STABILITY = 0.4  # of Nogueira's index
 
 
-def verdict(summary: ComparisonSummary, cohort: Cohort) -> str:
-    best, overlap, outcome, sentences = summary.best, summary.overlap, cohort.outcome, []
-    if not isnan(overlap.mean):
-        real = 0.0 if isnan(overlap.unpadded) else overlap.unpadded
-        extent = "little" if real < 0.2 else "in part" if real < 0.6 else "well"
-        padded = abs(real - overlap.mean) >= 0.005
-        aside = f", or {real:.2f} without the features that only fill a list up" if padded else ""
-        sentences.append(
-            f"The {len(summary.methods)} methods agree {extent}: their top {overlap.top} lists "
-            f"have a mean overlap of {overlap.mean:.2f}{aside}."
-        )
-    if summary.functional and not isnan(summary.functional.chance):
-        sentences.append(
-            f"Their functional similarity is {summary.functional.mean:.2f}, against "
-            f"{summary.functional.chance:.2f} by chance."
-        )
+def caveats(summary: ComparisonSummary, cohort: Cohort, curves: pd.DataFrame) -> list[str]:
+    lines, best, functional = design_caveats(cohort), summary.best, summary.functional
+    if isnan(best.low) or best.low <= cohort.outcome.chance:
+        lines.append("the accuracy cannot be told from chance, so the lists may be noise")
+    elif _stabilities(summary, curves).max() < _POOR_STABILITY:
+        lines.append("no method gives a stable list from subsample to subsample")
+    if functional and functional.p_value < 0.05 and not functional.distinct_p_value < 0.05:
+        lines.append("their lists are clearly alike in function only through the genes they share")
+    return lines
+
+
+def verdict(summary: ComparisonSummary, cohort: Cohort, curves: pd.DataFrame) -> str:
+    best, overlap = summary.best, summary.overlap
     beside = "" if cohort.covariates is None else " beside the covariates"
-    sentences.append(
-        f"The best {outcome.metric_title} is {best.apparent:.2f} ({best.method}, "
-        f"{counted(best.size, 'feature')}{beside}), or {best.corrected:.2f} once corrected for "
-        "having been picked as the best."
+    accuracy = (
+        f"The best {cohort.outcome.metric_title}{beside} is {best.corrected:.2f}, once corrected "
+        "for having been picked as the best"
     )
-    if isnan(best.low) or best.low <= outcome.chance:
-        sentences.append("These samples cannot tell that from chance, so the lists may be noise.")
-    return " ".join(sentences)
+    own = curves.set_index(["method", "size"]).at[(best.method, best.size), "nogueira"]
+    source = (
+        f"Before that it is {best.apparent:.2f}, from {best.method} with "
+        f"{counted(best.size, 'feature')}{'' if isnan(own) else f' and a stability of {own:.2f}'}."
+    )
+    if isnan(overlap.mean):
+        return f"{headline(accuracy, summary.caveats)} {source}"
+    real = 0.0 if isnan(overlap.unpadded) else overlap.unpadded
+    extent = "little" if real < 0.2 else "in part" if real < 0.6 else "well"
+    padded = abs(real - overlap.mean) >= 0.005
+    aside = f", or {real:.2f} without the features that only fill a list up" if padded else ""
+    claim = f"The {len(summary.methods)} methods agree {extent}"
+    evidence = f"their top {overlap.top} lists have a mean overlap of {overlap.mean:.2f}{aside}"
+    sentences = [headline(claim, summary.caveats, evidence)]
+    if summary.functional and not isnan(summary.functional.chance):
+        sentences.append(_function_in_brief(summary.functional))
+    if (stability := _stabilities(summary, curves)).nunique() > 1:
+        sentences.append(f"{_extremes(stability, summary.unbeaten_size)}.")
+    return " ".join([*sentences, f"{accuracy}.", source])
+
+
+def _stabilities(summary: ComparisonSummary, curves: pd.DataFrame) -> pd.Series:
+    rows = curves[
+        (curves["size"] == summary.unbeaten_size) & curves["method"].isin(summary.methods)
+    ]
+    return rows.set_index("method")["nogueira"].dropna()
+
+
+def _extremes(stability: pd.Series, size: int) -> str:
+    return (
+        f"With {counted(size, 'feature')}, {stability.idxmax()} is the most stable method "
+        f"({stability.max():.2f}) and {stability.idxmin()} the least ({stability.min():.2f})"
+    )
+
+
+def _against_random(value: float, chance: float, p_value: float) -> str:
+    relation = "above" if p_value < 0.05 else "below" if value < chance else "not clearly above"
+    return f"{value:.2f}, {relation} the {chance:.2f} of chance"
+
+
+def _without_shared(functional: Functional) -> str:
+    return _against_random(
+        functional.distinct_mean, functional.distinct_chance, functional.distinct_p_value
+    )
+
+
+def _function_in_brief(functional: Functional) -> str:
+    if isnan(functional.distinct_chance):
+        whole = _against_random(functional.mean, functional.chance, functional.p_value)
+        return f"Their functional similarity, shared genes included, is {whole}."
+    return f"Without shared genes, their functional similarity is {_without_shared(functional)}."
 
 
 def findings(
@@ -72,28 +120,29 @@ def _on_overlap(summary: ComparisonSummary, tables: dict[str, pd.DataFrame]) -> 
 
 
 def _on_function(functional: Functional) -> str:
-    relation = "more" if functional.p_value < 0.05 else "no more"
+    whole = _against_random(functional.mean, functional.chance, functional.p_value)
     sentence = (
-        f"The lists are {relation} alike in function than random lists from this table: "
-        f"{functional.mean:.2f} against {functional.chance:.2f} (p = {functional.p_value:.2g})."
+        f"The lists' functional similarity is {whole} (p = {functional.p_value:.2g} against random "
+        "lists from this table). Shared genes raise that figure by themselves."
     )
     if isnan(functional.distinct_chance):
         return sentence
+    meaning = "do" if functional.distinct_p_value < 0.05 else "are not shown to do"
     return (
-        f"{sentence} Shared genes raise that figure by themselves. Without them it is "
-        f"{functional.distinct_mean:.2f}, against {functional.distinct_chance:.2f} by chance."
+        f"{sentence} Without them it is {_without_shared(functional)} "
+        f"(p = {functional.distinct_p_value:.2g}), so the lists' different genes {meaning} similar "
+        "jobs."
     )
 
 
 def _on_stability(summary: ComparisonSummary, curves: pd.DataFrame, outcome: Outcome) -> list[str]:
     size, title = summary.unbeaten_size, outcome.metric_title
     rows = curves[(curves["size"] == size) & curves["method"].isin(summary.methods)]
-    stability = rows.set_index("method")["nogueira"].dropna()
+    stability = _stabilities(summary, curves)
     lines, at = [], f"With {counted(size, 'feature')}"
     if stability.nunique() > 1:
         lines.append(
-            f"{at}, {stability.idxmax()} is the most stable method ({stability.max():.2f}) and "
-            f"{stability.idxmin()} the least ({stability.min():.2f}). The methods' {title} runs "
+            f"{_extremes(stability, size)}. The methods' {title} runs "
             f"from {rows[outcome.metric].min():.2f} to {rows[outcome.metric].max():.2f}."
         )
     elif len(stability):

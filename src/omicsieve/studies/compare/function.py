@@ -28,6 +28,7 @@ class Functional(BaseModel):
     p_value: float
     distinct_mean: float
     distinct_chance: float
+    distinct_p_value: float
     unannotated: list[str]  # the methods whose list has no similarity to any other
     coverage: Coverage
     source: Source
@@ -54,11 +55,12 @@ def compare_functions(
 
     matrix = list_similarity(measured, list(lists.values()))
     draws = np.where(np.isnan(matrix), np.nan, by_chance(*map(len, lists.values())))
-    rows, shared = [], []
+    rows, shared, unshared_draws = [], [], []
     for (i, first), (j, second) in combinations(enumerate(lists.values()), 2):
         own = [_without(measured, first, second), _without(measured, second, first)]
         distinct = list_similarity(measured, own)[0, 1]
-        own_draws = by_chance(*sorted(map(len, own)))[:, 0, 1] if distinct > 0 else np.empty(0)
+        own_draws = by_chance(*sorted(map(len, own)))[:, 0, 1] if distinct >= 0 else np.empty(0)
+        unshared_draws.append(own_draws[np.isfinite(own_draws)])
         pair = labels[i], labels[j]
         rows.append(
             (
@@ -74,12 +76,15 @@ def compare_functions(
         rows, columns=["first", "second", *judged, *(f"distinct_{c}" for c in judged)]
     )
     mean, chance, p_value = _against_chance(float(pair_mean(matrix)), pair_mean(draws))
+    unshared = pairs.dropna(subset="distinct_chance")
+    distinct_mean = unshared["distinct_similarity"].mean()
     summary = Functional(
         mean=mean,
         chance=chance,
         p_value=p_value,
-        distinct_mean=pairs["distinct_similarity"].mean(),
-        distinct_chance=pairs["distinct_chance"].mean(),
+        distinct_mean=distinct_mean,
+        distinct_chance=unshared["distinct_chance"].mean(),
+        distinct_p_value=_against_chance(distinct_mean, _widest_mean(unshared_draws))[2],
         unannotated=[label for i, label in enumerate(labels) if np.isnan(matrix[i, i])],
         coverage=measured.coverage,
         source=measured.ontology.source,
@@ -92,6 +97,15 @@ def _without(measured: MeasuredGenes, ours: Ints, theirs: Ints) -> Ints:
     """Our features that are not theirs, nor another probe of one of their genes."""
     same_gene = measured.feature_genes[ours][:, measured.genes(theirs)].sum(axis=1) > 0
     return np.asarray(ours[~same_gene & ~np.isin(ours, theirs)])
+
+
+def _widest_mean(draws: list[Floats]) -> Floats:
+    """Draws of the mean over pairs, were the pairs to rise and fall together. They share lists,
+    and no other dependence spreads their mean more."""
+    if not (draws := [own for own in draws if len(own)]):
+        return np.empty(0)
+    levels = np.linspace(0, 1, min(map(len, draws)))
+    return np.asarray(np.mean([np.quantile(own, levels, method="nearest") for own in draws], 0))
 
 
 def _against_chance(value: float, draws: Floats) -> tuple[float, float, float]:

@@ -13,6 +13,7 @@ from omicsieve.errors import InputError, counted, option
 from omicsieve.ontology.genes import MeasuredGenes
 from omicsieve.ontology.ontology import Ontology
 from omicsieve.resampling.folds import holdout
+from omicsieve.runtime.progress import note
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers, one_thread
 from omicsieve.studies.compare import findings
@@ -127,8 +128,11 @@ def compare(
             *findings.coverage_warnings(functions),
         ],
     )
-    summary.verdict = findings.verdict(summary, cohort)
+    summary.caveats = findings.caveats(summary, cohort, curves)
+    summary.verdict = findings.verdict(summary, cohort, curves)
     summary.findings = findings.findings(summary, tables, outcome)
+    for line in summary.warnings:
+        note(line)
     return Comparison(summary, job, tables, whole.dendrogram(), functions)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from omicsieve.data.cohort import Cohort
+from omicsieve.errors import joined
 from omicsieve.options.lists import split_names
 from omicsieve.readers.cohort.named_columns import known_columns, named_column
 from omicsieve.resampling.splitters import Splitter
@@ -46,6 +47,21 @@ class Questions:
         return found
 
 
+def comparison_caveats(found: Comparisons, metric: str) -> list[str]:
+    caveats = []
+    if (rival := found.versus) is not None and rival.difference.low <= 0:
+        relation = "is worse than" if rival.difference.high < 0 else "is not shown to beat"
+        caveats.append(f"it {relation} {rival.column}")
+    if uneven := [one.column for one in _uneven(found)]:
+        caveats.append(f"its {metric} differs by {joined(uneven)}")
+    return caveats
+
+
+def _uneven(found: Comparisons) -> list[Subgroups]:
+    tested = found.subgroups
+    return [one for one in tested if one.p_value is not None and one.p_value * len(tested) < 0.05]
+
+
 def comparisons_sentence(found: Comparisons, metric: str) -> str:
     """For a verdict, with a space in front."""
     text = ""
@@ -55,11 +71,10 @@ def comparisons_sentence(found: Comparisons, metric: str) -> str:
         if gap.low > 0 or gap.high < 0:
             relation = "better than" if gap.low > 0 else "worse than"
         text = (
-            f" It is {relation} {rival.column}: {metric} {rival.model.estimate:.2f} against "
+            f" The score is {relation} {rival.column}: {metric} {rival.model.estimate:.2f} against "
             f"{rival.other.estimate:.2f} in the same {rival.samples:,} samples, a difference of "
             f"{gap.estimate:+.2f} ({gap.low:+.2f} to {gap.high:+.2f})."
         )
-    for one in found.subgroups:
-        if one.p_value is not None and one.p_value < 0.05 / len(found.subgroups):
-            text += f" The {metric} differs by {one.column} (p = {one.p_value:.2g})."
+    for one in _uneven(found):
+        text += f" The {metric} differs by {one.column} (p = {one.p_value:.2g})."
     return text

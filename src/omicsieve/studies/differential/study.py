@@ -12,7 +12,9 @@ from omicsieve.data.design import require_design
 from omicsieve.errors import InputError, option
 from omicsieve.ontology.ontology import Ontology
 from omicsieve.readers.cohort.gene_sets import GeneSets
+from omicsieve.runtime.progress import note
 from omicsieve.runtime.workers import one_thread
+from omicsieve.studies.confounding import tied_columns
 from omicsieve.studies.differential.block_tests import BlockTests, run_tests
 from omicsieve.studies.differential.decisions import decisions
 from omicsieve.studies.differential.gene_sets import gene_set_tests
@@ -22,6 +24,7 @@ from omicsieve.studies.differential.summary import (
     DifferentialSummary,
     block_summary,
     cautions,
+    caveats,
     verdict,
 )
 from omicsieve.studies.differential.tables import PLACE, BlockTables, false_discovery_rates
@@ -127,8 +130,9 @@ def _summary(
     table, sets, contrasts = found["differential"], found.get("gene_sets"), cohort.outcome.contrasts
     discoveries = table[table["fdr"] < fdr]
     lower = count(discoveries, "statistic", 0) if len(contrasts) == 1 else None
-    return DifferentialSummary(
-        verdict=verdict(cohort, table, fdr, blocks[0].models.layout.repeats is Repeats.WITHIN),
+    ties = tied_columns(cohort)
+    summary = DifferentialSummary(
+        verdict="",
         seed=seed,
         account=account(cohort),
         outcome=cohort.outcome.name,
@@ -146,6 +150,12 @@ def _summary(
         gene_set_discoveries=count(sets, "fdr", fdr),
         gene_set_sources=notes,
         blocks=[block_summary(tests) for tests in blocks],
-        warnings=cautions(cohort, blocks),
+        warnings=cautions(cohort, blocks, ties),
         decisions=decisions(cohort, blocks),
     )
+    paired = blocks[0].models.layout.repeats is Repeats.WITHIN
+    summary.caveats = caveats(cohort, summary, blocks, ties)
+    summary.verdict = verdict(cohort, table, fdr, paired, summary.caveats)
+    for line in summary.warnings:
+        note(line)
+    return summary

@@ -9,16 +9,19 @@ from pydantic import BaseModel
 
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import counted, joined, listing, option
-from omicsieve.studies.confounding import tied_columns
+from omicsieve.studies.confounding import tie_caveats
 from omicsieve.studies.differential.block_tests import BlockTests
 from omicsieve.studies.differential.layout import Repeats
-from omicsieve.studies.summary import Summary
+from omicsieve.studies.summary import Summary, headline
 
 NOT_FOR_DISCOVER = (
     "Do not give this list to discover, or to any classifier, on these same samples. It was "
     "chosen with their outcomes, so even a cross-validated accuracy would be far too high. Give "
     "discover the whole table: it selects within each training set."
 )
+
+# Shares of the discoveries that differ between studies (5% by chance), and of samples left out.
+_MANY_HETEROGENEOUS, _MANY_LEFT_OUT = 0.25, 0.25
 
 
 class BlockSummary(BaseModel):
@@ -82,7 +85,31 @@ def block_summary(tests: BlockTests) -> BlockSummary:
     )
 
 
-def verdict(cohort: Cohort, table: pd.DataFrame, fdr: float, paired: bool) -> str:
+def caveats(
+    cohort: Cohort,
+    summary: DifferentialSummary,
+    blocks: Sequence[BlockTests],
+    ties: dict[str, float],
+) -> list[str]:
+    lines = []
+    if summary.discoveries:
+        lines += tie_caveats(ties)
+        if any(tests.level_differs and not tests.normalised for tests in blocks):
+            lines.append("the samples' overall level differs too, as it would with unequal loading")
+        if (count := summary.heterogeneous or 0) > max(
+            _MANY_HETEROGENEOUS * summary.discoveries, 1
+        ):
+            lines.append(f"the effects of {count:,} differ in size between the batches or studies")
+    elif count := summary.detection_discoveries or 0:
+        lines.append(f"detection rates differ for {count:,}")
+    if summary.samples < (1 - _MANY_LEFT_OUT) * len(cohort):
+        lines.append(f"only {summary.samples:,} of the {len(cohort):,} samples could be used")
+    return lines
+
+
+def verdict(
+    cohort: Cohort, table: pd.DataFrame, fdr: float, paired: bool, qualified_by: Sequence[str]
+) -> str:
     outcome, found = cohort.outcome, table[table["fdr"] < fdr]
     tested = counted(int(table["p_value"].count()), "tested feature")
     claim = f"associated with {outcome.subject} at a false discovery rate (FDR) of {fdr * 100:g}%"
@@ -91,15 +118,16 @@ def verdict(cohort: Cohort, table: pd.DataFrame, fdr: float, paired: bool) -> st
     adjusted += list(cohort.covariates.features.ids) if cohort.covariates else []
     claim += f", adjusted for {joined(adjusted)}" if adjusted else ""
     if found.empty:
-        return f"None of {tested} is {claim}. That does not show that none differs."
+        claim = f"None of {tested} is {claim}, which does not show that none differs"
+        return headline(claim, qualified_by)
     lead = f"{len(found):,} of {tested} {'is' if len(found) == 1 else 'are'} {claim}"
-    if len(outcome.contrasts) > 1:
-        return f"{lead}."
     higher = int((found["statistic"] > 0).sum())
-    return f"{lead}: {higher:,} higher and {len(found) - higher:,} lower {outcome.rising}."
+    lower = f"{len(found) - higher:,} lower {outcome.rising}" if len(outcome.contrasts) == 1 else ""
+    verb = "is" if higher == 1 else "are"
+    return headline(lead, qualified_by, lower and f"{higher:,} {verb} higher and {lower}")
 
 
-def cautions(cohort: Cohort, blocks: Sequence[BlockTests]) -> list[str]:
+def cautions(cohort: Cohort, blocks: Sequence[BlockTests], ties: dict[str, float]) -> list[str]:
     lines = []
     for tests in blocks:
         name = f" of {tests.measurements.name!r}" if len(blocks) > 1 else ""
@@ -134,7 +162,7 @@ def cautions(cohort: Cohort, blocks: Sequence[BlockTests]) -> list[str]:
             lines.append(
                 f"Left out for lack of a covariate ({names}): {counted(lacking, 'sample')}."
             )
-    if ties := tied_columns(cohort):
+    if ties:
         lines.append(
             f"Other sample columns are strongly tied to the outcome: {listing(ties, 8)}. The list "
             f"may reflect these. Name a technical one with {option('batch')} and a clinical one "

@@ -27,9 +27,19 @@ from omicsieve.runtime.progress import note
 from omicsieve.runtime.seeds import spawn
 from omicsieve.runtime.workers import Workers, one_thread
 from omicsieve.studies import confounding
-from omicsieve.studies.by_batch import BatchResult, batches_sentence, new_batch
+from omicsieve.studies.by_batch import (
+    BatchResult,
+    batches_sentence,
+    new_batch,
+    unseen_batch_caveats,
+)
 from omicsieve.studies.cohort_table import cohort_table
-from omicsieve.studies.comparisons.questions import Comparisons, Questions, comparisons_sentence
+from omicsieve.studies.comparisons.questions import (
+    Comparisons,
+    Questions,
+    comparison_caveats,
+    comparisons_sentence,
+)
 from omicsieve.studies.discover import signature, verdict
 from omicsieve.studies.discover.assay_findings import (
     assay_findings,
@@ -42,6 +52,7 @@ from omicsieve.studies.discover.outer import COVARIATES_ALONE, Job, Panel, panel
 from omicsieve.studies.discover.permutation import Permutation, permutation_test
 from omicsieve.studies.discover.q_values import marker_q_values
 from omicsieve.studies.inspect import account
+from omicsieve.studies.leaks import leaking_features
 from omicsieve.studies.summary import Summary
 
 
@@ -113,11 +124,8 @@ def discover(
         search.preprocessor.free_memory()
         assessment = Assessment.run(job, splits, search, workers)
         panels = with_final_names(blocks, assessment.panels)
-        summary = _summary(job, search, model, assessment, panels, findings, workers)
+        summary = _summary(job, search, model, assessment, panels, findings, questions, workers)
         summary.runs_on_cohort = runs_on_cohort
-        found = questions.answer(cohort, assessment.tested, protocol.resampling)
-        summary.versus, summary.subgroups = found.versus, found.subgroups
-        summary.verdict += comparisons_sentence(found, cohort.outcome.metric_title)
         alone = search.model(search.covariates_alone()) if job.adjusted else None
         for line in (*needs(model), *summary.warnings):
             note(line)
@@ -153,6 +161,7 @@ def _summary(
     assessment: Assessment,
     panels: list[Panel],
     findings: dict[str, Findings],
+    questions: Questions,
     workers: Workers,
 ) -> DiscoverySummary:
     cohort, protocol = job.cohort, job.protocol
@@ -163,18 +172,34 @@ def _summary(
     next_batch = new_batch(cohort.outcome, batches)
     permutation = permutation_test(job, search, workers)
     size, units = len(model.markers), len(np.unique(cohort.units))
-    signal, sentence = verdict.judge(cohort.outcome, performance, gain, permutation, size, units)
+    outcome, compared = (
+        cohort.outcome,
+        questions.answer(cohort, assessment.tested, protocol.resampling),
+    )
+    leaks, ties = leaking_features(cohort), confounding.tied_columns(cohort)
+    shares = _associated_shares(search)
+    caveats = [
+        *confounding.leak_caveats(leaks),
+        *verdict.caveats(outcome, performance, batch_checks, units),
+        *unseen_batch_caveats(cohort, performance, batches, next_batch),
+        *comparison_caveats(compared, outcome.metric_title),
+        *confounding.tie_caveats(ties),
+        *confounding.filtering_caveats(shares),
+    ]
+    signal, sentence = verdict.judge(outcome, performance, gain, permutation, size, units, caveats)
     if cohort.batches is not None and inseparable_from_batch(cohort):
         signal, sentence = verdict.confounded(cohort.outcome, cohort.batches.name, performance)
-    ties = confounding.tied_columns(cohort)
+    sentence += batches_sentence(outcome, batches, next_batch)
     by_name = {name: value for name, value in alternatives.items() if isinstance(name, str)}
     return DiscoverySummary(
-        verdict=sentence + batches_sentence(cohort.outcome, batches, next_batch),
+        **dict(compared),
+        verdict=sentence + comparisons_sentence(compared, outcome.metric_title),
+        caveats=caveats if signal == "found" else [],
         seed=job.seed,
         account=account(cohort),
         signal=signal,
         warnings=[
-            *confounding.cautions(cohort, _associated_shares(search), ties),
+            *confounding.cautions(cohort, leaks, shares, ties),
             *verdict.cautions(cohort, performance, batch_checks, signal),
             *cohort.outcome.purpose_cautions(cohort.units, locking=True),
             *(warning for found in findings.values() for warning in found.warnings),

@@ -1,5 +1,6 @@
 """The answer in a sentence."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from omicsieve.errors import counted
 from omicsieve.resampling.performance import Performance
 from omicsieve.studies.discover.outer import ACROSS_BATCHES, BATCH_ALONE
 from omicsieve.studies.discover.permutation import Permutation
+from omicsieve.studies.summary import headline
 
 Signal = Literal["found", "uncertain", "none", "confounded"]
 
@@ -36,8 +38,12 @@ def judge(
     permutation: Permutation,
     size: int,
     units: int,
+    caveats: Sequence[str] = (),
 ) -> tuple[Signal, str]:
-    """With covariates, `gain` is what the markers add to them, and the verdict is about that."""
+    """With covariates, `gain` is what the markers add to them, and the verdict is about that.
+
+    `caveats` qualify a signal that is found.
+    """
     judged, nothing = (performance, outcome.chance) if gain is None else (gain, 0.0)
     figures = f"{outcome.metric_title} {performance}"
     if gain is not None:
@@ -60,7 +66,7 @@ def judge(
     if size == 0:
         return "none", f"No signal found: no marker was selected. {figures}."
     if signal == "found":
-        return "found", f"There is a signal: {panel} {claim}, {figures}."
+        return "found", headline("There is a signal", caveats, f"{panel} {claim}, {figures}")
     if signal == "uncertain":
         return "uncertain", f"The evidence is inconclusive that {panel} {claim}: {figures}. {doubt}"
     finding = (
@@ -68,7 +74,29 @@ def judge(
         if gain is None
         else "the markers add nothing reliable to the covariates"
     )
-    return "none", f"No signal found: {finding}, {figures}. Do not report the markers as findings."
+    small = f", though {units} independent samples are too few to rule one out"
+    return "none", (
+        f"No signal found{small * (units < _FEW_UNITS)}: {finding}, {figures}. Do not report the "
+        "markers as findings."
+    )
+
+
+def caveats(
+    outcome: Outcome, performance: Performance, batch_checks: dict[str, Performance], units: int
+) -> list[str]:
+    """A batch that predicts is no caveat where the markers do as well in batches held out."""
+    found, title = [], outcome.metric_title
+    alone, across = batch_checks.get(BATCH_ALONE), batch_checks.get(ACROSS_BATCHES)
+    falls = across is not None and across.estimate < performance.low
+    holds = across is not None and not falls and across.low > outcome.chance
+    predicts = alone is not None and alone.low > outcome.chance
+    if alone is not None and predicts and (alone.estimate >= performance.low or not holds):
+        found.append(f"the batch alone predicts the outcome too ({title} {alone.estimate:.2f})")
+    elif across is not None and falls:
+        found.append(f"the {title} falls to {across.estimate:.2f} with whole batches held out")
+    if units < _FEW_UNITS:
+        found.append(f"it rests on only {units} independent samples")
+    return found
 
 
 def cautions(

@@ -129,15 +129,16 @@ def _described(
     tied, tied_values = ties(cohort, table, labels)
     studies = recurrence(cohort, table, labels, len(names), seed, workers)
     sizes = [group.samples for group in groups]
-    finding, sentence = verdict.judge(cohort, grouping.number, sizes, tied, studies)
+    stability = {group.name: group.stability for group in groups}
+    finding, sentence, caveats = verdict.judge(
+        cohort, grouping.number, sizes, stability, tied, studies
+    )
     labelled = panel.with_subtypes(cohort, labels, names).take(table.core)
     model = panel.fit_panel(labelled, spawn(seed, "panel"))
     agreement = panel.agreement(labelled, names, spawn(seed, "agreement"), workers)
-    stability = {group.name: group.stability for group in groups}
-    if max(stability.values()) < verdict.STABLE:
-        sentence += " None is stable under resampling, so their number and borders are in doubt."
     found = {
         "verdict": sentence,
+        "caveats": caveats,
         "finding": finding,
         "clusters": len(names),
         "warnings": verdict.cautions(cohort, stability, tied, agreement),

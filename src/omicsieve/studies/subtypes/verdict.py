@@ -8,6 +8,7 @@ from omicsieve.studies.subtypes.number import LEVEL, Number
 from omicsieve.studies.subtypes.panel import Agreement
 from omicsieve.studies.subtypes.recurrence import Recurrence
 from omicsieve.studies.subtypes.ties import Tie
+from omicsieve.studies.summary import headline
 
 # "confounded" groups are distinct, but follow batch, depth, missingness or sex. "imposed" ones were
 # asked for, and are not distinct.
@@ -18,40 +19,54 @@ _NOT_DISEASE = ("batch", "depth", "missingness", "sex")
 
 
 def no_subtypes(number: Number, patients: int) -> str:
-    small = " So few patients show only subtypes that lie far apart." if patients < 100 else ""
+    small = f", though {patients} patients show only those that lie far apart"
     return (
-        "No subtypes: the samples fall into groups no more clearly than one population with the "
-        f"same correlations does (p = {number.p_value:.2g}). They may still differ by "
-        f"degree.{small}"
+        f"No subtypes{small * (patients < 100)}: the samples fall into groups no more clearly than "
+        f"one population with the same correlations does (p = {number.p_value:.2g}). They may "
+        "still differ by degree."
     )
 
 
 def judge(
-    cohort: Cohort, number: Number, sizes: list[int], ties: list[Tie], studies: list[Recurrence]
-) -> tuple[Finding, str]:
+    cohort: Cohort,
+    number: Number,
+    sizes: list[int],
+    stability: dict[str, float],
+    ties: list[Tie],
+    studies: list[Recurrence],
+) -> tuple[Finding, str, list[str]]:
+    """The finding, the verdict and its caveats."""
     causes = [tie for tie in ties if tie.strong and tie.kind in _NOT_DISEASE]
     columns = [tie for tie in ties if tie.strong and tie.kind == "column"]
-    groups = f"of {', '.join(map(str, sizes[:-1]))} and {sizes[-1]} samples"
-    p = f"p = {number.p_value:.2g}"
+    samples = f"{', '.join(map(str, sizes[:-1]))} and {sizes[-1]} samples"
+    p, recurring = f"p = {number.p_value:.2g}", sum(study.recurs for study in studies)
     finding: Finding = "imposed" if number.p_value > LEVEL else "confounded" if causes else "found"
+    caveats = []
+    if causes:
+        caveats.append(f"they follow {_named(causes)}, so they may not be kinds of disease")
+    if unstable := [name for name, value in stability.items() if value < STABLE]:
+        which = f"{joined(unstable)} {'is' if len(unstable) == 1 else 'are'} not"
+        which = "none is" if len(unstable) == len(sizes) else which
+        caveats.append(f"{which} stable under resampling")
+    if recurs_rarely := 2 * recurring < len(studies):
+        caveats.append(f"they recur in only {recurring} of {len(studies)} batches")
+    if cohort.batches is None and not any(tie.kind == "batch" for tie in causes):
+        caveats.append("a batch effect is not ruled out, as no batches are named")
     if finding == "imposed":
         lines = [
-            f"The {len(sizes)} groups that were asked for, {groups}, are no more distinct than "
-            f"cuts through one population ({p})."
+            f"The {len(sizes)} groups that were asked for, of {samples}, are no more distinct "
+            f"than cuts through one population ({p}).",
+            *(f"{caveat[0].upper()}{caveat[1:]}." for caveat in caveats),
         ]
+        caveats = []
     else:
-        noun = "groups" if causes else "subtypes"
-        lines = [f"The cohort falls into {len(sizes)} distinct {noun}, {groups} ({p})."]
-    if causes:
-        lines.append(f"They follow {_named(causes)}, so they may not be kinds of disease.")
+        claim = f"The cohort falls into {len(sizes)} distinct {'groups' if causes else 'subtypes'}"
+        lines = [headline(f"{claim} ({p})", caveats, f"they have {samples}")]
     if columns:
         lines.append(f"They go with {_named(columns[:3])} of the sample sheet.")
-    if cohort.batches is None and not any(tie.kind == "batch" for tie in causes):
-        lines.append("No batches are named, so a batch effect is not ruled out.")
-    if studies:
-        recurring = sum(study.recurs for study in studies)
+    if studies and not recurs_rarely:
         lines.append(f"They recur in {recurring} of {len(studies)} batches, each clustered alone.")
-    return finding, " ".join(lines)
+    return finding, " ".join(lines), caveats
 
 
 def _named(ties: list[Tie]) -> str:

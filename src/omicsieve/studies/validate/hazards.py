@@ -114,6 +114,13 @@ def _warnings(found: Hazards) -> list[str]:
     return lines
 
 
+def hazard_caveats(found: Hazards) -> list[str]:
+    ratio = found.hazard_ratio_adjusted
+    if ratio is None or ratio.low > 1:
+        return []
+    return [f"it is not shown to add to {joined(found.adjusted_for)}"]
+
+
 def hazard_sentence(found: Hazards) -> str:
     """For a verdict, with a space in front."""
     if found.hazard_ratio is None:

@@ -16,17 +16,24 @@ from omicsieve.resampling.tested import on_all_rows
 from omicsieve.runtime.progress import note
 from omicsieve.runtime.seeds import spawn
 from omicsieve.stats.p_values import monte_carlo_p
-from omicsieve.studies.by_batch import BatchResult, by_batch, new_batch
+from omicsieve.studies.by_batch import BatchResult, by_batch, new_batch, unseen_batch_caveats
 from omicsieve.studies.cohort_table import cohort_table
-from omicsieve.studies.comparisons.questions import Comparisons, Questions, comparisons_sentence
+from omicsieve.studies.comparisons.questions import (
+    Comparisons,
+    Questions,
+    comparison_caveats,
+    comparisons_sentence,
+)
 from omicsieve.studies.comparisons.versus import calibrated
+from omicsieve.studies.confounding import batch_caveats
 from omicsieve.studies.inspect import account
-from omicsieve.studies.summary import Summary
-from omicsieve.studies.validate.hazards import Hazards, hazard_sentence, hazards
+from omicsieve.studies.summary import Summary, headline
+from omicsieve.studies.validate.hazards import Hazards, hazard_caveats, hazard_sentence, hazards
 from omicsieve.studies.validate.signature_score import ScoredSignature, score_signature
 from omicsieve.studies.validate.study import measured_performance
 
 RANDOM_SIGNATURES = 999
+_MOST_ABSENT = 0.1  # of its features, for a signature to count as the published one
 # The other curves would judge a calibration that was fitted on these very samples.
 _CURVES = ("roc", "kaplan_meier", "predicted")
 
@@ -89,19 +96,31 @@ def validate_signature(
     warnings = [*scored.notes, *cautions]
     for line in warnings:
         note(line)
+    next_batch, listed = new_batch(outcome, batches), len(scored.found) + len(scored.absent)
+    is_ordinary = random is not None and random.p_value > 0.05
+    caveats = [
+        *["it is not shown to beat random signatures of its size"] * is_ordinary,
+        *batch_caveats(cohort),
+        *hazard_caveats(ratios),
+        *comparison_caveats(comparisons, outcome.metric_title),
+        *unseen_batch_caveats(cohort, measured, batches, next_batch),
+    ] * (measured.low > outcome.chance)
+    if len(scored.absent) > _MOST_ABSENT * listed:
+        caveats.append(f"the data has only {len(scored.found):,} of its {listed:,} features")
     summary = SignatureSummary(
         **dict(ratios),
         **dict(comparisons),
-        verdict=_sentence(outcome, measured, random)
+        verdict=_sentence(outcome, measured, random, caveats)
         + hazard_sentence(ratios)
         + comparisons_sentence(comparisons, outcome.metric_title),
+        caveats=caveats,
         seed=seed,
         account=account(cohort),
         performance=measured,
         metrics={one.metric: one for one in metrics if one is not None},
         random_signatures=random,
         by_batch=batches,
-        new_batch=new_batch(outcome, batches),
+        new_batch=next_batch,
         signature=scored.found,
         absent=scored.absent,
         samples=len(cohort),
@@ -129,20 +148,19 @@ def _random_signatures(
     return RandomSignatures(count=len(null), median=np.median(null), p_value=p_value, null=null)
 
 
-def _sentence(outcome: Outcome, measured: Performance, random: RandomSignatures | None) -> str:
+def _sentence(
+    outcome: Outcome, measured: Performance, random: RandomSignatures | None, caveats: list[str]
+) -> str:
     figures = f"{outcome.metric_title} {measured} in {counted(len(outcome), 'sample')}"
     if measured.high < outcome.chance and not outcome.squared_loss:
-        return (
-            f"The signature points the wrong way: {figures}. Check that a positive weight means "
-            f"higher {outcome.rising}."
-        )
+        text = headline("The signature points the wrong way", caveats, figures)
+        return f"{text} Check that a positive weight means higher {outcome.rising}."
     if measured.low <= outcome.chance:
-        return f"The signature is not confirmed: {figures}."
-    text = f"The signature predicts better than chance: {figures}."
+        return headline("The signature is not confirmed", caveats, figures)
+    text = headline("The signature predicts better than chance", caveats, figures)
     if random is None:
         return f"{text} The table has too few other features to draw random signatures from."
-    relation = "It beats" if random.p_value <= 0.05 else "But it is not shown to beat"
-    return (
-        f"{text} {relation} random signatures of its size, whose median is {random.median:.2f} "
-        f"(p = {random.p_value:.2g})."
-    )
+    median = f"{random.median:.2f} (p = {random.p_value:.2g})"
+    if random.p_value > 0.05:
+        return f"{text} Random signatures have a median of {median}."
+    return f"{text} It beats random signatures of its size, whose median is {median}."

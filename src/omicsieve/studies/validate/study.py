@@ -19,15 +19,27 @@ from omicsieve.runtime.arrays import Ints
 from omicsieve.runtime.progress import note
 from omicsieve.runtime.seeds import spawn
 from omicsieve.stats.intervals import Z, delong
-from omicsieve.studies.by_batch import BatchResult, batches_sentence, by_batch, new_batch
+from omicsieve.studies.by_batch import (
+    BatchResult,
+    batches_sentence,
+    by_batch,
+    new_batch,
+    unseen_batch_caveats,
+)
 from omicsieve.studies.cohort_table import cohort_table
-from omicsieve.studies.comparisons.questions import Comparisons, Questions, comparisons_sentence
+from omicsieve.studies.comparisons.questions import (
+    Comparisons,
+    Questions,
+    comparison_caveats,
+    comparisons_sentence,
+)
 from omicsieve.studies.comparisons.versus import PairedDifference, paired_difference
+from omicsieve.studies.confounding import batch_caveats
 from omicsieve.studies.discover.verdict import signed
 from omicsieve.studies.inspect import account
 from omicsieve.studies.summary import Summary
 from omicsieve.studies.validate import verdict
-from omicsieve.studies.validate.hazards import Hazards, hazard_sentence, hazards
+from omicsieve.studies.validate.hazards import Hazards, hazard_caveats, hazard_sentence, hazards
 
 ANOTHER_SCALE = "The data is on another scale than the model was trained on"
 _BOOTSTRAPS = 500
@@ -117,7 +129,15 @@ def validate(
     choice = f" for {best}, corrected for being the best of {len(models)}" * (len(models) > 1)
     batches = by_batch(cohort, np.arange(len(cohort)), predicted)
     next_batch = new_batch(outcome, batches)
-    sentence = verdict.sentence(cohort, measured, then, agreement, failure, choice)
+    metrics = all_metrics(cohort, on_all_rows(predicted), None, prevalence)
+    caveats = [
+        *batch_caveats(cohort),
+        *hazard_caveats(ratios),
+        *comparison_caveats(comparisons, outcome.metric_title),
+        *unseen_batch_caveats(cohort, measured, batches, next_batch),
+        *verdict.caveats(agreement, gain, metrics, standardise),
+    ] * (measured.low > outcome.chance)
+    sentence = verdict.sentence(cohort, measured, then, agreement, failure, choice, caveats)
     if any(line.startswith(ANOTHER_SCALE) for line in warnings):
         sentence = f"{ANOTHER_SCALE}. {sentence}"
     if gain is not None:
@@ -132,6 +152,7 @@ def validate(
         account=account(cohort),
         performance=measured,
         agreement=agreement,
+        caveats=caveats,
         calls_hold=failure is None,
         difference=verdict.difference(measured, then),
         by_batch=batches,
@@ -140,7 +161,7 @@ def validate(
         model_checksum=checksums[best],
         standardised=standardise,
         discovery=stored.performance,
-        metrics=all_metrics(cohort, on_all_rows(predicted), None, prevalence),
+        metrics=metrics,
         delong=_delong(cohort, predicted),
         samples=len(cohort),
         training_samples_left_out=given - len(cohort),

@@ -1,5 +1,6 @@
 """Whether the ranking and the calls hold, judged apart."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from omicsieve.data.cohort import Cohort
 from omicsieve.errors import counted
 from omicsieve.resampling.performance import Performance
+from omicsieve.studies.summary import headline
 
 Agreement = Literal[
     "agrees", "calls fail", "inconclusive", "worse", "better", "too few samples", "unknown"
@@ -42,6 +44,19 @@ def agreement(
     return "agrees" if change.low > -MARGIN else "inconclusive"
 
 
+def caveats(
+    found: Agreement, gain: Performance | None, metrics: dict[str, Performance], standardised: bool
+) -> list[str]:
+    """Of a model whose scores beat chance."""
+    lines = ["it does worse than at discovery"] * (found == "worse")
+    if gain is not None and gain.low <= 0:
+        lines.append("its markers are not shown to add to its covariates")
+    excesses = [one for name, one in metrics.items() if name.startswith("excess_risk")]
+    if wrong := next((one for one in excesses if one.low > 0 or one.high < 0), None):
+        lines.append(f"the risks that it predicts are too {'low' if wrong.low > 0 else 'high'}")
+    return lines + ["its markers were first rescaled to this cohort"] * standardised
+
+
 def sentence(
     cohort: Cohort,
     now: Performance,
@@ -49,15 +64,18 @@ def sentence(
     found: Agreement,
     failure: str | None,
     choice: str,
+    qualified_by: Sequence[str],
 ) -> str:
     """`failure` says how the calls fail, and `choice` which of several models this is."""
     outcome, works = cohort.outcome, now.low > cohort.outcome.chance
     figures = f"{outcome.metric_title} {now} in {counted(len(cohort), 'new sample')}{choice}"
-    opening = "The model predicts better than chance" if works else "The model is not confirmed"
+    claim = "The model predicts better than chance" if works else "The model is not confirmed"
+    opening = headline(claim, qualified_by, figures)
     if failure is not None and works:
-        opening = f"The model's calls fail in this cohort: {failure}. Its scores do beat chance"
+        scores = headline("Its scores do beat chance", qualified_by, figures)
+        opening = f"The model's calls fail in this cohort: {failure}. {scores}"
     if then is None or (change := difference(now, then)) is None:
-        return f"{opening}: {figures}. It has no discovery estimate to compare with."
+        return f"{opening} It has no discovery estimate to compare with."
     if found == "too few samples":
         return (
             f"This cohort is too small to confirm or refute the model: {figures}. The interval "
@@ -74,4 +92,4 @@ def sentence(
         closing += (
             f", which does not rule out a fall of {MARGIN:g}." if found == "inconclusive" else "."
         )
-    return f"{opening}: {figures}. {closing}"
+    return f"{opening} {closing}"
