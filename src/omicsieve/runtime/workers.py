@@ -2,7 +2,7 @@
 
 import multiprocessing
 import sys
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent import futures
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
@@ -67,6 +67,16 @@ class Workers:
                     journal.append(number, result)
                 advance()
         return [results[number] for number in range(len(tasks))]
+
+    def on_threads[Task, Result](
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
+        """`map` on this machine's cores, for short tasks that release the interpreter's lock."""
+        if (cores := self._cores()) == 1:
+            yield from map(function, tasks)
+            return
+        with futures.ThreadPoolExecutor(cores) as threads:
+            yield from threads.map(function, tasks, buffersize=2 * cores)
 
     def _cores(self) -> int:
         nested = worker_process.is_worker or multiprocessing.parent_process() is not None

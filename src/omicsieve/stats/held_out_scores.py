@@ -7,8 +7,11 @@ outcome vectors share three matrix products.
 """
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +23,8 @@ from omicsieve.stats.columns import regress_out
 _LEADING_FEATURES = 20
 _CHUNK = 512
 _CLIP = 2.5
+
+type Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 @dataclass(frozen=True)
@@ -57,24 +62,35 @@ class HeldOutScores:
             for own in (self._nuisance[:, fold] for fold in self._folds)
         ]
 
-    def __call__(self, outcomes: Floats) -> Floats:
+    def __call__(self, outcomes: Floats, in_parallel: Mapper = map) -> Floats:
         """For each row of `outcomes`, every sample's score from the other folds."""
         outcomes = regress_out(outcomes.T[self._order], self._nuisance).T
         outcomes /= np.sqrt((outcomes**2).mean(axis=1, keepdims=True)) + 1e-300
         whole = np.ascontiguousarray(outcomes, dtype=np.float32)
         left_out = [self._left_out(outcomes, number) for number in range(len(self._folds))]
-        scores = [np.zeros_like(part) for part in left_out]
-        lengths = np.full((len(self._folds), len(outcomes)), 1e-300)
-        for table in self._tables:
-            for start in range(0, table.values.shape[1], _CHUNK):
-                features = self._standardised(table, start)
-                totals = whole @ features
-                for number, fold in enumerate(self._folds):
-                    weights = left_out[number] @ features[fold]
-                    _weigh(totals, weights, table.power, table.gain, lengths[number])
-                    scores[number] += weights @ features[fold].T
-        scaled = [part / np.sqrt(own)[:, None] for part, own in zip(scores, lengths, strict=True)]
-        return np.asarray(np.hstack(scaled)[:, self._places])
+        chunks = [(t, start) for t in self._tables for start in range(0, t.values.shape[1], _CHUNK)]
+        scores, lengths = np.zeros(whole.shape), np.full((len(self._folds), len(whole)), 1e-300)
+        for own_scores, own_lengths in in_parallel(
+            partial(self._of_chunk, whole, left_out), chunks
+        ):
+            scores += own_scores
+            lengths += own_lengths
+        for fold, squares in zip(self._folds, lengths, strict=True):
+            scores[:, fold] /= np.sqrt(squares)[:, None]
+        return scores[:, self._places]
+
+    def _of_chunk(
+        self, whole: Array, left_out: list[Array], chunk: tuple[FeatureTable, int]
+    ) -> tuple[Array, Floats]:
+        """Its part of the scores, and by fold of the weights' squared lengths."""
+        features, table = self._standardised(*chunk), chunk[0]
+        totals, scores = whole @ features, np.empty_like(whole)
+        lengths = np.empty((len(self._folds), len(whole)))
+        for number, fold in enumerate(self._folds):
+            weights = left_out[number] @ features[fold]
+            _weigh(totals, weights, table.power, table.gain, lengths[number])
+            scores[:, fold] = weights @ features[fold].T
+        return scores, lengths
 
     def _left_out(self, outcomes: Floats, number: int) -> Array:
         """A fold's outcomes, less what the nuisance predicts of them from the other folds."""
@@ -129,7 +145,7 @@ def _clipped_residuals(cells: Array, basis: Array, slopes: Array, limit: float) 
 
 @summing_kernel
 def _weigh(totals: Array, weights: Array, power: int, gain: float, lengths: Floats) -> None:
-    """Replaces a fold's own sums with the other folds' weights, and adds up their squares."""
+    """Turns a fold's own sums into the other folds' weights, and notes their sum of squares."""
     squares = np.empty(totals.shape[1], np.float32)
     for i in range(len(totals)):
         total, row = totals[i], weights[i]
@@ -142,4 +158,4 @@ def _weigh(totals: Array, weights: Array, power: int, gain: float, lengths: Floa
         length = 0.0
         for j in range(len(row)):
             length += np.float64(row[j]) ** 2
-        lengths[i] += length
+        lengths[i] = length

@@ -40,6 +40,12 @@ def test_permuting_stops_early_on_noise_unless_the_number_is_given():
     assert (given.count, given.stopped_early) == (350, False)
 
 
+def test_the_permuted_statistics_do_not_depend_on_the_number_of_cores():
+    cohort, protocol = support.cohort(p=3000), sv.load_protocol("quick").adjusted(permutations=30)
+    one, three = (sv.discover(cohort, protocol, jobs=jobs).permutation for jobs in (1, 3))
+    assert one == three
+
+
 def confounded(design, rng):
     """Features that tell nothing of the outcome, once the design is allowed for."""
     values, cause = rng.standard_normal((48, 100)), np.repeat(rng.standard_normal(16), 3)

@@ -66,13 +66,14 @@ class PermutedScore:
                 sources = self.exchanges.draws(min(step, numbers.stop - start), rng)
                 if start == 0:
                     sources[0] = np.arange(n)
-                found += self._measured(sources)
+                found += self._measured(sources, workers)
                 advance()
         return found
 
-    def _measured(self, sources: Ints) -> Iterator[float]:
+    def _measured(self, sources: Ints, workers: Workers) -> Iterator[float]:
         residuals = self._residuals[sources].transpose(0, 2, 1)
-        scores = self._scores(residuals.reshape(-1, sources.shape[1])).reshape(residuals.shape)
+        scores = self._scores(residuals.reshape(-1, sources.shape[1]), workers.on_threads)
+        scores = scores.reshape(residuals.shape)
         # On the outcome's scale, for R² and for adding to the covariates. The sign is not fitted.
         slopes = np.abs((scores * residuals).sum(axis=2)) / ((scores**2).sum(axis=2) + 1e-300)
         baselines = self._baseline[sources]
