@@ -15,7 +15,7 @@ from sphinx.util.typing import stringify_annotation
 import omicsieve
 from omicsieve.api.model import SignatureModel
 from omicsieve.api.results import Result
-from omicsieve.cli import app as command_line
+from omicsieve.cli.commands import command_line
 from omicsieve.options.commands import COMMANDS
 from omicsieve.options.groups import declared
 from omicsieve.options.shared import Reading
@@ -24,7 +24,7 @@ from scripts.site_navigation import GENERATED, ROOT, navigation, toctree, write_
 
 READING = declared(Reading)
 (READING_SECTION,) = {option.section for option in READING.values()}
-SUBCOMMANDS = typer.main.get_command(command_line).commands
+SUBCOMMANDS = typer.main.get_command(command_line()).commands
 PUBLIC = {name: getattr(omicsieve, name) for name in omicsieve.__all__}
 
 # What a user does with these is shown. Their other members are for the package's own use.

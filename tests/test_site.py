@@ -11,7 +11,7 @@ import pytest
 import typer.main
 
 import omicsieve as sv
-from omicsieve.cli import app
+from omicsieve.cli.commands import command_line
 from omicsieve.options.groups import declared
 from omicsieve.options.shared import Reading
 from tests.support import ROOT
@@ -38,7 +38,7 @@ def terms(page):
 
 def check_commands(site):
     shared = terms(site / "commands.html")
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(command_line()).commands.items():
         page = site / f"generated/commands/{name}.html"
         assert f"generated/commands/{name}.html" in (site / "commands.html").read_text("utf-8")
         flags = {flag for one in command.params if not one.hidden for flag in one.opts}

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 import omicsieve as sv
@@ -86,3 +87,27 @@ def test_a_disk_that_fills_gives_one_message_and_spoils_nothing(cli, tmp_path):
     assert run.stderr.splitlines()[-1].startswith("Error: Cannot write")
     after = (path for path in (tmp_path / "out").rglob("*.*") if ".partial" not in str(path))
     assert before == {path: path.read_bytes() for path in after}
+
+
+@pytest.mark.parametrize(
+    ("kind", "panel_only"),
+    [("binary", True), ("multiclass", False), ("continuous", True), ("survival", False)],
+)
+def test_a_linear_model_predicts_without_numba_or_scipys_modules(tmp_path, kind, panel_only):
+    table, y = simulate(kind, 60, 200, 1.0, 0)
+    loading = np.random.default_rng(0).normal(size=(60, 1))
+    table = 2 ** (table + loading + np.linspace(5, 12, 200))
+    table.iloc[::7, ::3] = np.nan
+    cohort = sv.Cohort(table, y)
+    sv.discover(cohort, "quick", panel_only=panel_only, jobs=1).model.save(tmp_path / "model.json")
+    table.iloc[:12].to_csv(tmp_path / "new.csv")
+    code = (
+        "import atexit, sys; from omicsieve.cli import main\n"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
+        "main(['predict', 'model.json', 'new.csv'])"
+    )
+    run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert len(run.stdout.splitlines()) == 13, run.stderr
+    imported = set(run.stderr.split())
+    assert "pandas" in imported
+    assert not imported & {"numba", "scipy.special", "scipy.linalg", "scipy.sparse", "sklearn"}

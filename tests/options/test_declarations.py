@@ -10,7 +10,7 @@ import typer
 
 import omicsieve as sv
 from omicsieve.app.form_options import as_label
-from omicsieve.cli.commands import app
+from omicsieve.cli.commands import command_line
 from omicsieve.errors import option, worded
 from omicsieve.options.commands import COMMANDS, as_flag
 from omicsieve.runtime.workers import Workers
@@ -24,7 +24,7 @@ every_command = pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMAN
 def test_each_command_is_a_function_with_its_options_as_keywords(command):
     function = getattr(sv, command.function or command.name)
     keywords = inspect.signature(function).parameters
-    shown = typer.main.get_command(app).commands[command.name].params
+    shown = typer.main.get_command(command_line()).commands[command.name].params
     flags = [one for one in shown if one.param_type_name == "option" and not one.hidden]
     assert flags
     for flag in flags:

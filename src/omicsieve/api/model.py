@@ -21,7 +21,6 @@ from omicsieve.readers.cohort.assemble import read_cohort
 from omicsieve.readers.cohort.published import Signature, is_signature, read_signature
 from omicsieve.runtime.inputs import FileId, file_ids
 from omicsieve.runtime.progress import note
-from omicsieve.studies.validate.signature_score import score_signature
 
 type Weights = Mapping[str, float] | pd.Series
 
@@ -141,6 +140,8 @@ def read_for_signature(signature: Signature, *data: Any, **options: Any) -> Coho
 
 
 def _signature_scores(signature: Signature, data: Any, options: Mapping[str, Any]) -> pd.DataFrame:
+    from omicsieve.studies.validate.signature_score import score_signature
+
     if options["horizon"]:
         raise InputError(
             f"A signature gives no probabilities. Leave {option('horizon')} out.", about="horizon"

@@ -9,32 +9,41 @@ import signal
 import sys
 from pathlib import Path
 
-from omicsieve.cli.commands import app
-from omicsieve.cli.page import open_page
+from omicsieve.cli.commands import command_line
 from omicsieve.cli.stdout import checked_stdout
 from omicsieve.errors import WORDING, InputError
 from omicsieve.options.commands import as_flag
 from omicsieve.runtime.progress import FAILURE_FILE, LOGGER
 
-app.command("app")(open_page)
-
 
 def program() -> None:
-    """The whole process. Nearly all its objects are libraries' and live to the end, so searching
-    them for garbage, during the imports and again at exit, would be a third of a short command."""
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    main()
+    """The whole process, without the fixed costs that a short command would feel."""
+    # Studies hold BLAS to one thread, and the threads that it would start spin while they wait.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # pydantic would search every installed package for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Nearly all objects are libraries' and live to the end, so collecting garbage finds little,
+    # and freeing them one by one at exit is of no use. The first exit handler runs last.
+    gc.set_threshold(500_000)
+    status: list[int] = []
+    atexit.register(lambda: status and os._exit(status[0]))
+    try:
+        main()
+    except SystemExit as stop:
+        if isinstance(stop.code, int):
+            status.append(stop.code)
+        raise
 
 
 def main(arguments: list[str] | None = None) -> None:
+    wanted = next(iter(sys.argv[1:] if arguments is None else arguments), None)
     handler = logging.StreamHandler(sys.stderr)
     LOGGER.addHandler(handler)
     LOGGER.setLevel(logging.INFO)
     terminated = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with WORDING.set(as_flag), checked_stdout():
-            app(arguments, prog_name="omicsieve")
+            command_line(wanted)(arguments, prog_name="omicsieve")
     except InputError as error:
         _fail(str(error), error.about)
     except MemoryError:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import omicsieve
+from omicsieve.cli.page import open_page
 from omicsieve.options.commands import COMMANDS, Command, as_flag
 from omicsieve.options.groups import declared
 from omicsieve.options.kinds import Flag, Option
@@ -15,10 +16,18 @@ from omicsieve.options.shared import Running
 from omicsieve.runtime.inputs import forget_inputs
 from omicsieve.runtime.progress import note
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-
 # Every command accepts these, unlisted where they change nothing, so that scripts can be uniform.
 _ALWAYS_ACCEPTED = ("seed", "jobs", "scheduler", "overwrite")
+
+
+def command_line(wanted: str | None = None) -> typer.Typer:
+    """Each command takes time to make, so if `wanted` names one, the others are left out."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for command in [COMMANDS[wanted]] if wanted in COMMANDS else COMMANDS.values():
+        _register(app, command)
+    app.command("app")(open_page)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -27,7 +36,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
@@ -57,7 +65,7 @@ def _option(name: str, option: Option, default: Any, hidden: bool = False) -> Pa
     return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def register(command: Command) -> None:
+def _register(app: typer.Typer, command: Command) -> None:
     def callback(**given: Any) -> None:
         _run(command, given)
 
@@ -107,7 +115,3 @@ def _run(command: Command, given: Mapping[str, Any]) -> None:
         from omicsieve.runtime.spreadsheet import write_csv
 
         write_csv(result, sys.stdout)
-
-
-for _command in COMMANDS.values():
-    register(_command)

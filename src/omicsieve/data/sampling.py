@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 
 from omicsieve.runtime.arrays import Array, Floats, Ints
-from omicsieve.stats.columns import gather
 
 _SAMPLED_ROWS, _SAMPLED_COLUMNS = 32, 256
 _HIGHEST_LOG = 40
@@ -19,7 +18,7 @@ def evenly(length: int, most: int) -> Array:
 def sampled_cells(values: Array, rows: Ints) -> Floats:
     """A few thousand values from all over the given rows: enough to show their scale."""
     columns = evenly(values.shape[1], _SAMPLED_COLUMNS)
-    return gather(values, rows[evenly(len(rows), _SAMPLED_ROWS)], columns)
+    return values[rows[evenly(len(rows), _SAMPLED_ROWS), None], columns].astype(np.float64)
 
 
 class Distribution:

@@ -60,7 +60,8 @@ LEARNERS: Registry[Learner] = Registry("learner", "omicsieve.learners")
 
 
 def _load(data: object) -> Predictor:
-    LEARNERS.classes()
+    if not Stored.is_known(data):
+        LEARNERS.classes()
     return Predictor.load(data)  # type: ignore[no-any-return]
 
 

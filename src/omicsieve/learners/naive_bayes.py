@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from pydantic import PositiveFloat
-from scipy.special import log_softmax
 
 from omicsieve.data.outcomes import CLASSES, Outcome
 from omicsieve.learners.base import LEARNERS, Learner, ModelMatrix, Predictor
@@ -22,7 +22,11 @@ class Gaussians(Predictor, kind="gaussians"):
     def scores(self, values: Floats) -> Floats:
         errors = (values[:, None] - self.means) ** 2 / self.variances + np.log(self.variances)
         joint = np.log(self.priors) - errors.sum(axis=2) / 2
-        return np.diff(joint) if len(self.priors) == 2 else np.asarray(log_softmax(joint, axis=1))
+        return (
+            np.diff(joint)
+            if len(self.priors) == 2
+            else np.asarray(scipy.special.log_softmax(joint, axis=1))
+        )
 
 
 @LEARNERS.register

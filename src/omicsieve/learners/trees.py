@@ -10,12 +10,12 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
-from scipy.special import softmax
 
 from omicsieve.data.outcomes import Outcome
 from omicsieve.learners.base import LEARNERS, Learner, ModelMatrix, Predictor
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.solvers.trees import grow, sum_leaves, to_bins, to_grid
+from omicsieve.stats.calibration import softmax
 
 Count = Annotated[int, Field(ge=1, le=10_000)]
 Nodes = tuple[Ints, Ints, Floats, Ints, Floats]
@@ -164,7 +164,7 @@ class GradientBoosting(TreeLearner):
 def _derivatives(outcome: Outcome, fitted: Floats) -> list[tuple[Floats, Floats]]:
     if fitted.shape[1] == 1:
         return [outcome.derivatives(fitted[:, 0])]
-    pairs = zip(outcome.targets.T, softmax(fitted, axis=1).T, strict=True)
+    pairs = zip(outcome.targets.T, softmax(fitted).T, strict=True)
     return [(member - chance, chance * (1 - chance)) for member, chance in pairs]
 
 

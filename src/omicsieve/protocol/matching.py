@@ -18,7 +18,7 @@ from omicsieve.protocol.model import Branch, Model
 from omicsieve.protocol.model_file import ModelFile
 from omicsieve.protocol.scale_checks import far_outside, scale_problem
 from omicsieve.runtime.arrays import Bools, Objects
-from omicsieve.runtime.workers import one_thread
+from omicsieve.runtime.workers import one_numpy_thread
 from omicsieve.steps.combat import BatchCorrection
 
 LEAST_SHARE_PRESENT = 0.5
@@ -52,7 +52,7 @@ class Matched(NamedTuple):
 
     def predict(self) -> Predictions:
         """For every sample, declined or not."""
-        with one_thread():
+        with one_numpy_thread():
             return self.model.predict(self.cohort)
 
     def require_scale(self) -> None:

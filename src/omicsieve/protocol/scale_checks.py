@@ -22,7 +22,6 @@ from omicsieve.protocol.profiles import (
     sample_spreads,
 )
 from omicsieve.runtime.arrays import Bools, Floats
-from omicsieve.stats.columns import summarise
 from omicsieve.steps.level import log_values
 
 # Offsets are tolerated if they should move the score by less than this many standard deviations.
@@ -97,7 +96,7 @@ def _in_table(level: Level, block: Block, leverage: float, cohort: Cohort) -> st
     if present.sum() < max(2 * LEAST_GROUP, len(present) / 3):
         return None
     logs, centre, scale = logs[:, present], profile.centre[present], profile.scale[present]
-    units, means = len(np.unique(cohort.units[rows])), summarise(logs, np.arange(len(rows))).mean
+    units, means = len(np.unique(cohort.units[rows])), np.nanmean(logs, axis=0)
     scores = np.clip(np.nan_to_num(deviations_from(logs, centre) / scale), -5, 5)
     gain = _gain(means, centre, scale)
     # Where all features have one level, their spread must confirm the ratio of the levels.

@@ -33,6 +33,11 @@ class Stored:
     def dump(self) -> dict[str, Any]:
         return {"kind": self.kind, **adapter(type(self)).dump_python(self, mode="json")}
 
+    @staticmethod
+    def is_known(data: object) -> bool:
+        """Whether the class that `data` names has been imported."""
+        return isinstance(data, dict) and str(data.get("kind")) in Stored._kinds
+
     @classmethod
     def load(cls, data: object) -> Any:
         if isinstance(data, cls):

@@ -24,8 +24,9 @@ def serve(channel: int, lifeline: int, modules: list[str]) -> None:
     global is_worker
     is_worker = True
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
-    gc.set_threshold(200_000)
-    for module in modules:
+    gc.set_threshold(500_000)
+    # A worker is sure to need what a short command puts off.
+    for module in (*modules, "omicsieve.runtime.compiler", "scipy.special"):
         with suppress(ImportError):
             import_module(module)
     from omicsieve.runtime.workers import one_thread

@@ -13,8 +13,6 @@ from typing import Any, cast
 from threadpoolctl import ThreadpoolController
 
 from omicsieve.errors import WORDING, InputError, option, worded
-from omicsieve.runtime import pool, worker_process
-from omicsieve.runtime.journal import Journal
 from omicsieve.runtime.progress import note, progress
 
 _Work = Callable[[Any, Any], Any]
@@ -40,7 +38,9 @@ class Workers:
     def start(self, *modules: str) -> None:
         """Let workers start, and import `modules`, while this process prepares their work."""
         if _USES_PROCESSES and self.scheduler is None:
-            pool.start_workers(min(self._cores(), _EARLY_CORES) - 1, modules)
+            from omicsieve.runtime.pool import start_workers
+
+            start_workers(min(self._cores(), _EARLY_CORES) - 1, modules)
 
     def map[Shared, Task, Result](
         self,
@@ -50,6 +50,8 @@ class Workers:
         label: str,
     ) -> list[Result]:
         """`[function(shared, task) for task in tasks]`, with one copy of `shared` per machine."""
+        from omicsieve.runtime.journal import Journal
+
         journal = Journal(Path(self.journal), (function, shared, tasks)) if self.journal else None
         results = journal.read() if journal else {}
         if results:
@@ -79,6 +81,8 @@ class Workers:
             yield from threads.map(function, tasks, buffersize=2 * cores)
 
     def _cores(self) -> int:
+        from omicsieve.runtime import worker_process
+
         nested = worker_process.is_worker or multiprocessing.parent_process() is not None
         if nested or (self.processes_only and not _USES_PROCESSES):
             return 1
@@ -87,6 +91,9 @@ class Workers:
         from joblib import cpu_count
 
         return int(cpu_count())
+
+
+_loaded_pools = cache(ThreadpoolController)
 
 
 @cache
@@ -110,12 +117,19 @@ def one_thread() -> AbstractContextManager[object]:
     return cast(AbstractContextManager[object], _thread_pools().limit(limits=1))
 
 
+def one_numpy_thread() -> AbstractContextManager[object]:
+    """Like `one_thread`, for work that calls no BLAS but NumPy's. It spares SciPy's import."""
+    return cast(AbstractContextManager[object], _loaded_pools().limit(limits=1))
+
+
 def _run_locally(function: _Work, shared: Any, tasks: dict[int, Any], cores: int) -> _Finished:
     cores = min(cores, len(tasks))
     if cores <= 1:
         yield from ((number, function(shared, task)) for number, task in tasks.items())
     elif _USES_PROCESSES:
-        yield from pool.run_with_workers(function, shared, tasks, cores - 1)
+        from omicsieve.runtime.pool import run_with_workers
+
+        yield from run_with_workers(function, shared, tasks, cores - 1)
     else:
         threads = futures.ThreadPoolExecutor(cores)
         numbers = {threads.submit(function, shared, task): number for number, task in tasks.items()}

@@ -8,6 +8,12 @@ from omicsieve.runtime.arrays import Floats, Ints
 LEAST_SLOPE = 1e-3
 
 
+def softmax(linear: Floats) -> Floats:
+    """Of each row. SciPy's would add a quarter to the time of `predict`, for its import."""
+    chances = np.exp(linear - linear.max(axis=1, keepdims=True))
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+
 def fit_softmax(scores: Floats, codes: Ints) -> tuple[float, Floats]:
     """One slope, and an intercept per class (the first is 0), by maximum likelihood.
 
@@ -26,9 +32,7 @@ def fit_softmax(scores: Floats, codes: Ints) -> tuple[float, Floats]:
     flat = design.reshape(n * classes, classes)
     parameters = np.zeros(classes)
     for _ in range(100):
-        linear = design @ parameters
-        chances = np.exp(linear - linear.max(axis=1, keepdims=True))
-        chances /= chances.sum(axis=1, keepdims=True)
+        chances = softmax(design @ parameters)
         means = (chances[:, None, :] @ design)[:, 0]
         hessian = (flat.T * chances.ravel()) @ flat - means.T @ means + 1e-6 * np.eye(classes)
         step = np.linalg.solve(hessian, (labels - chances).ravel() @ flat)

@@ -1,7 +1,7 @@
 """Metrics of predicted classes and probabilities."""
 
 import numpy as np
-from scipy.special import expit, logit, xlogy
+import scipy
 
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 from omicsieve.solvers.newton import LOGISTIC, fit_prefixes
@@ -45,7 +45,7 @@ def relative_information(table: Floats) -> float:
     """Relative classifier information: mutual information over entropy (Sindhwani 2001)."""
 
     def entropy(counts: Floats) -> float:
-        return float(-xlogy(counts / counts.sum(), counts / counts.sum()).sum())
+        return float(-scipy.special.xlogy(counts / counts.sum(), counts / counts.sum()).sum())
 
     before = entropy(table.sum(axis=1))
     return (before + entropy(table.sum(axis=0)) - entropy(table)) / before if before else np.nan
@@ -69,7 +69,7 @@ def average_precision(is_case: Bools, scores: Floats) -> float:
 
 def calibration_slope(is_case: Bools, chances: Floats) -> float:
     """Of a logistic regression on the log odds. NaN if the classes do not overlap."""
-    odds = logit(np.clip(chances, _EDGE, 1 - _EDGE))
+    odds = scipy.special.logit(np.clip(chances, _EDGE, 1 - _EDGE))
     cases, controls = odds[is_case], odds[~is_case]
     if not len(cases) or not len(controls):
         return np.nan
@@ -84,9 +84,9 @@ def calibration_intercept(is_case: Bools, chances: Floats) -> float:
     """The shift in log odds that makes the mean probability equal the share of cases."""
     if is_case.all() or not is_case.any():
         return np.nan
-    odds, shift = logit(np.clip(chances, _EDGE, 1 - _EDGE)), 0.0
+    odds, shift = scipy.special.logit(np.clip(chances, _EDGE, 1 - _EDGE)), 0.0
     for _ in range(100):
-        fitted = expit(odds + shift)
+        fitted = scipy.special.expit(odds + shift)
         step = float(np.clip((is_case - fitted).sum() / (fitted @ (1 - fitted)), -1, 1))
         shift += step
         if abs(step) < 1e-9:

@@ -143,6 +143,13 @@ def column_chunks(n_rows: int, n_columns: int, cells: int = 1 << 21) -> Iterator
         yield np.arange(start, min(start + step, n_columns))
 
 
+def row_blocks(values: Array, cells: int = 1 << 15) -> Iterator[Array]:
+    """Views of runs of rows, each small enough for several passes to stay in the cache."""
+    step = max(cells // max(values.shape[1], 1), 1)
+    for start in range(0, len(values), step):
+        yield values[start : start + step]
+
+
 def orthonormal_basis(columns: Floats) -> Floats:
     """Orthonormal rows that span the centred columns. Redundant columns add no row."""
     centred = columns - columns.mean(axis=0)

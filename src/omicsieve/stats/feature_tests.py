@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.stats.columns import project
@@ -21,8 +21,8 @@ class FeatureTest:
 
     def p_values(self) -> Floats:
         if np.isinf(self.residual_df):
-            return np.asarray(special.chdtrc(self.df, self.statistic * self.df))
-        return np.asarray(special.fdtrc(self.df, self.residual_df, self.statistic))
+            return np.asarray(scipy.special.chdtrc(self.df, self.statistic * self.df))
+        return np.asarray(scipy.special.fdtrc(self.df, self.residual_df, self.statistic))
 
 
 def linear_f_test(
@@ -62,24 +62,24 @@ def variance_prior(variances: Floats, df: float | Floats) -> tuple[float, float]
     logs = np.log(variances if variances.min(initial=1.0) > 0 else variances[variances > 0])
     if len(logs) < 3:
         return 0.0, 0.0
-    logs -= special.digamma(df / 2) - np.log(df / 2)
+    logs -= scipy.special.digamma(df / 2) - np.log(df / 2)
     centre = logs.sum() / len(logs)
     logs -= centre
     # Features that are all but constant would otherwise widen the prior without limit.
     np.maximum(logs, -25.0, out=logs)
-    excess = logs @ logs / (len(logs) - 1) - special.zeta(2, df / 2).mean()
+    excess = logs @ logs / (len(logs) - 1) - scipy.special.zeta(2, df / 2).mean()
     if excess <= 1e-7:
         return np.inf, float(np.exp(centre))
     half = _inverse_trigamma(excess)
-    return 2 * half, float(np.exp(centre + special.digamma(half) - np.log(half)))
+    return 2 * half, float(np.exp(centre + scipy.special.digamma(half) - np.log(half)))
 
 
 def _inverse_trigamma(value: float) -> float:
     """Newton's method on 1 / trigamma, which is convex and nearly linear."""
     x = 0.5 + 1 / value
     for _ in range(50):
-        trigamma = special.zeta(2, x)
-        step = trigamma * (1 - trigamma / value) / (2 * special.zeta(3, x))
+        trigamma = scipy.special.zeta(2, x)
+        step = trigamma * (1 - trigamma / value) / (2 * scipy.special.zeta(3, x))
         x -= step
         if abs(step) < 1e-7 * x:
             break

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from omicsieve.runtime.arrays import Array, Floats, Ints
 from omicsieve.runtime.kernels import kernel
@@ -130,4 +130,4 @@ def _trend(
 
 def inflation(statistics: Floats, df: int) -> float:
     """The genomic inflation factor of chi-squared statistics that were divided by `df`."""
-    return float(np.median(statistics) * df / special.chdtri(df, 0.5))
+    return float(np.median(statistics) * df / scipy.special.chdtri(df, 0.5))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
+import scipy
 
 from omicsieve.runtime.arrays import Bools, Floats
 from omicsieve.solvers.cox import RiskSets
@@ -45,7 +45,7 @@ def cox_effect(time: Floats, event: Bools, values: Floats) -> CoxEffect | None:
     clock -= clock.mean()
     score, shared = clock @ (values[deaths, 0] - means[:, 0]), clock @ covariances
     variance = clock**2 @ covariances[:, 0] - shared @ inverse @ shared
-    p_value = float(chdtrc(1, score**2 / variance)) if variance > 1e-12 else 1.0
+    p_value = float(scipy.special.chdtrc(1, score**2 / variance)) if variance > 1e-12 else 1.0
     return CoxEffect(coefficients[0] / spreads[0], np.sqrt(inverse[0, 0]) / spreads[0], p_value)
 
 
@@ -57,7 +57,7 @@ def log_rank(time: Floats, event: Bools, in_group: Bools) -> tuple[float, float]
     if variance <= 0:
         return None
     statistic = float((event[in_group].sum() - events @ share) ** 2 / variance)
-    return statistic, float(chdtrc(1, statistic))
+    return statistic, float(scipy.special.chdtrc(1, statistic))
 
 
 def baseline_hazard(time: Floats, event: Bools, linear: Floats) -> tuple[Floats, Floats]:

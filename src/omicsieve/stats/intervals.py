@@ -1,7 +1,7 @@
 """95% intervals for metrics, from their variance."""
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from omicsieve.runtime.arrays import Bools, Floats
 from omicsieve.stats.calibration import LEAST_SLOPE
@@ -63,7 +63,9 @@ def recalibrated_slope_interval(estimate: float, variance: float) -> tuple[float
 
 def mean_interval(values: Floats) -> tuple[float, float]:
     """Student's, for independent values."""
-    margin = stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values))
+    margin = (
+        scipy.special.stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values))
+    )
     return float(values.mean() - margin), float(values.mean() + margin)
 
 

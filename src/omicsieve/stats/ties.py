@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from omicsieve.runtime.arrays import Floats
 from omicsieve.stats.columns import orthonormal_basis
@@ -25,5 +25,5 @@ def explained_share(targets: Floats, column: pd.Series) -> tuple[float, float]:
         return 0.0, 1.0
     share = min(float((explained / np.maximum((targets**2).sum(axis=0), 1e-300)).max()), 1.0)
     df = n - terms - 1
-    p_value = special.betainc(df / 2, terms / 2, 1 - share) * targets.shape[1]
+    p_value = scipy.special.betainc(df / 2, terms / 2, 1 - share) * targets.shape[1]
     return 1 - (1 - share) * (n - 1) / df, float(p_value)

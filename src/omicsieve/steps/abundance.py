@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from omicsieve.data.factor import Factor
 from omicsieve.data.sampling import looks_logged, sampled_cells
@@ -59,7 +59,7 @@ def lower_tail_mean(summary: ColumnSummary, n: int | Array) -> Floats:
     typical = np.median(variance[variance > 0]) if variance.any() else 1.0
     variance = (known * variance + _PRIOR_VALUES * typical) / (known + _PRIOR_VALUES)
     missing = np.clip(n - known, 0.5, n - 0.5) / n
-    limit = ndtri(missing)
+    limit = scipy.special.ndtri(missing)
     # How far truncation at the limit raises the mean of a standard normal.
     rise = np.exp(-(limit**2) / 2) / np.sqrt(2 * np.pi) / (1 - missing)
     spread = np.sqrt(variance / (1 + limit * rise - rise**2))

@@ -12,9 +12,9 @@ from omicsieve.data.factor import Factor
 from omicsieve.data.features import Features
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Array, Ints
-from omicsieve.runtime.kernels import kernel
 from omicsieve.runtime.methods import Method, Registry
 from omicsieve.runtime.stored import Stored
+from omicsieve.stats.columns import row_blocks
 
 # A step that yields only the wanted columns (none if it has nothing to do), and the columns of
 # its input that it then takes. None stands for all columns.
@@ -81,7 +81,8 @@ class Prepared:
 
 
 def _load(data: object) -> FittedStep:
-    STEPS.classes()
+    if not Stored.is_known(data):
+        STEPS.classes()
     return FittedStep.load(data)  # type: ignore[no-any-return]
 
 
@@ -111,9 +112,13 @@ class Pick(FittedStep, kind="pick"):
             raise ValueError("a step picks a column that its input lacks")
         if 4 * len(self.columns) < values.shape[1] or (np.diff(self.columns) <= 0).any():
             return values.take(self.columns, axis=1)
-        cells = values.reshape(-1)
-        _compact(cells, values.shape[1], self.columns)
-        return cells[: len(values) * len(self.columns)].reshape(len(values), len(self.columns))
+        # The columns move to the front in place: a second copy might not fit in memory.
+        shape, done = (len(values), len(self.columns)), 0
+        picked = values.reshape(-1)[: shape[0] * shape[1]].reshape(shape)
+        for block in row_blocks(values):
+            picked[done : done + len(block)] = block.take(self.columns, axis=1, mode="clip")
+            done += len(block)
+        return picked
 
     def features(self, inputs: Features) -> Features:
         return inputs.take(self.columns)
@@ -125,14 +130,6 @@ class Pick(FittedStep, kind="pick"):
 def keep(wanted: Array) -> FittedStep:
     """The fitted step of a filter, from its mask of columns."""
     return Unchanged() if wanted.all() else Pick(np.flatnonzero(wanted))
-
-
-@kernel
-def _compact(cells: Array, width: int, columns: Ints) -> None:
-    """Move ascending `columns` to the front in place: a second copy might not fit in memory."""
-    for row in range(len(cells) // width):
-        for j in range(len(columns)):
-            cells[row * len(columns) + j] = cells[row * width + columns[j]]
 
 
 def check_width(values: Array, *per_column: Array) -> None:

@@ -7,7 +7,6 @@ import numpy as np
 
 from omicsieve.data.factor import Factor
 from omicsieve.runtime.arrays import Array, Floats
-from omicsieve.runtime.kernels import kernel
 from omicsieve.stats.columns import summarise
 from omicsieve.steps.base import FittedStep, check_width
 
@@ -53,14 +52,8 @@ class PanelLevel(FittedStep, kind="panel_level"):
         return np.where((values == 0) & (self.scale != "log"), 0, values - levels)
 
 
-@kernel
 def _levels(logs: Floats, centres: Floats, weights: Floats) -> Floats:
-    levels = np.zeros(len(logs))
-    for i in range(len(logs)):
-        total = 1e-300
-        for j in range(len(centres)):
-            if not np.isnan(logs[i, j]):
-                levels[i] += weights[j] * (logs[i, j] - centres[j])
-                total += weights[j]
-        levels[i] /= total
-    return levels
+    known = logs == logs
+    deviations = np.where(known, logs - centres, 0.0)
+    # Not a matrix product, whose sum for one sample depends on how many others there are.
+    return np.asarray(np.vecdot(deviations, weights) / (np.vecdot(known, weights) + 1e-300))

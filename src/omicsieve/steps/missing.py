@@ -8,7 +8,7 @@ from pydantic import Field
 from omicsieve.data.factor import Factor
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Array, Floats, Ints
-from omicsieve.runtime.kernels import kernel
+from omicsieve.stats.columns import row_blocks
 from omicsieve.steps.base import STEPS, FittedStep, Narrowed, Step, check_width, keep
 
 
@@ -37,7 +37,8 @@ class Fill(FittedStep, kind="fill"):
 
     def apply(self, values: Array, batches: Factor | None) -> Array:
         check_width(values, self.replacements)
-        _fill(values, self.replacements)
+        for block in row_blocks(values):
+            np.copyto(block, self.replacements, where=np.isnan(block))
         return values
 
     def narrow(self, columns: Ints | None) -> Narrowed:
@@ -53,11 +54,3 @@ class Impute(Step):
 
     def fit(self, training: Training) -> Fill:
         return Fill(training.summary.mean)
-
-
-@kernel
-def _fill(values: Array, replacements: Floats) -> None:
-    for i in range(values.shape[0]):
-        for j in range(values.shape[1]):
-            if np.isnan(values[i, j]):
-                values[i, j] = replacements[j]

@@ -9,8 +9,7 @@ from omicsieve.data.factor import Factor
 from omicsieve.data.sampling import evenly
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Array, Floats
-from omicsieve.runtime.kernels import summing_kernel
-from omicsieve.stats.columns import gather
+from omicsieve.stats.columns import gather, row_blocks
 from omicsieve.steps.base import STEPS, FittedStep, Step, Unchanged, check_width
 
 
@@ -66,29 +65,27 @@ class RemoveLevel(Normalise):
         return MatchMoments(means, variances, spread=False)
 
 
-@summing_kernel
 def _match_moments(values: Array, means: Floats, variances: Floats, spread: bool) -> None:
-    origin = means[0]
-    for i in range(len(values)):
-        row = values[i]
-        count = own = own_squares = usual = usual_squares = 0.0
-        for j in range(len(row)):
-            known = row[j] == row[j]
-            value = row[j] - origin if known else 0.0
-            mean = means[j] - origin if known else 0.0
-            count += known
-            own += value
-            own_squares += value * value
-            usual += mean
-            usual_squares += mean * mean + known * variances[j]
-        own, usual = own / count, usual / count
-        own_variance = own_squares / count - own * own
-        usual_variance = max(usual_squares / count - usual * usual, 0.0)
-        gain = (
-            np.sqrt(usual_variance / own_variance)
-            if spread and own_variance > 1e-12 * own * own
-            else 1.0
-        )
-        shift = origin + usual - gain * (origin + own)
-        for j in range(len(row)):
-            row[j] = gain * row[j] + shift
+    # Squares are taken around a typical value, so that a large offset costs no precision.
+    origin = means[0] if spread else 0.0
+    ones, usual = np.ones(len(means)), [means - origin]
+    if spread:
+        usual.append(usual[0] ** 2 + variances)
+    totals = [terms.sum() for terms in usual]
+    for block in row_blocks(values, 1 << 16):
+        cells = np.subtract(block, origin, dtype=np.float64) if spread else np.asarray(block, float)
+        sums, count, over_known = np.vecdot(cells, ones), np.array(len(means)), totals
+        if np.isnan(sums).any():
+            known = cells == cells
+            # The same as `np.where(known, cells, 0)`, which takes longer for its branches.
+            cells = (cells.view(np.int64) * known).view(np.float64)
+            weights = known.astype(np.float64)
+            sums, count = np.vecdot(cells, ones), np.maximum(np.vecdot(weights, ones), 1)
+            over_known = [np.vecdot(weights, terms) for terms in usual]
+        own, mean, gain = sums / count, over_known[0] / count, np.ones(len(block))
+        if spread:
+            variance = np.vecdot(cells, cells) / count - own * own
+            wanted = np.maximum(over_known[1] / count - mean * mean, 0)
+            gain = np.sqrt(np.divide(wanted, variance, gain, where=variance > 1e-12 * own * own))
+            block *= gain.astype(block.dtype)[:, None]
+        block += (origin + mean - gain * (origin + own)).astype(block.dtype)[:, None]

@@ -1,8 +1,9 @@
-"""Genotypes: allele counts of SNPs, judged beside ancestry."""
+"""Genotypes: allele counts of SNPs, judged beside ancestry.
+
+Every command imports every assay, so what only genotypes need is imported when it is used.
+"""
 
 from omicsieve.assays.base import ASSAYS, Assay, Findings, FittedBlock
-from omicsieve.assays.genotypes.section import genotypes_section
-from omicsieve.assays.genotypes.summary import summarise_genotypes
 
 
 @ASSAYS.register
@@ -16,5 +17,8 @@ class Genotypes(Assay):
     covariate_steps = ("ancestry_snps", "ancestry")
 
     def findings(self, block: FittedBlock) -> Findings:
+        from omicsieve.assays.genotypes.section import genotypes_section
+        from omicsieve.assays.genotypes.summary import summarise_genotypes
+
         summary = summarise_genotypes(block)
         return Findings(genotypes_section(summary, block.suffix), summary.warnings)

@@ -1,18 +1,16 @@
-"""Raw MALDI and SELDI spectra, whose features are the peaks that training rows show."""
+"""Raw MALDI and SELDI spectra, whose features are the peaks that training rows show.
+
+Every command imports every assay, so what only spectra need is imported when it is used.
+"""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from omicsieve.assays.base import ASSAYS, Assay, Findings, FittedBlock
-from omicsieve.assays.spectra.section import spectra_section
-from omicsieve.assays.spectra.summary import binned, summarise_spectra
 from omicsieve.data.block import Block
 from omicsieve.runtime.arrays import Bools, Objects
 from omicsieve.steps.base import FittedStep
-from omicsieve.steps.spectra import quality
-from omicsieve.steps.spectra.bins import mz_of
-from omicsieve.steps.spectra.clusters import nearest
 
 
 @ASSAYS.register
@@ -28,6 +26,8 @@ class Spectra(Assay):
     def check_samples(
         self, block: Block, markers: Objects, steps: Sequence[FittedStep], sample_ids: Objects
     ) -> tuple[Bools, list[str]]:
+        from omicsieve.steps.spectra import quality
+
         values = block.copy_values()
         faults = quality.faults(steps, quality.before_binning(steps, values))
         # A marker beyond a spectrum's range has no value until it is imputed.
@@ -36,11 +36,18 @@ class Spectra(Assay):
         return ~np.isnan(values), quality.named(faults, sample_ids)
 
     def findings(self, block: FittedBlock) -> Findings:
+        from omicsieve.assays.spectra.section import spectra_section
+        from omicsieve.assays.spectra.summary import summarise_spectra
+
         summary = summarise_spectra(block)
         return Findings(spectra_section(summary, f"spectra{block.suffix}"), summary.warnings)
 
     def marker_names(self, block: FittedBlock) -> Callable[[str], str]:
         """Each training set finds a peak at a slightly different m/z, so it goes by its bin."""
+        from omicsieve.assays.spectra.summary import binned
+        from omicsieve.steps.spectra.bins import mz_of
+        from omicsieve.steps.spectra.clusters import nearest
+
         _, bins, ids = binned(block)
 
         def name(marker: str) -> str:

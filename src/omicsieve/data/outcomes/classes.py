@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtr, ndtri, softmax
+import scipy
 
 from omicsieve.data.outcomes import thresholds
 from omicsieve.data.outcomes.base import Calibration, Outcome
@@ -18,7 +18,7 @@ from omicsieve.data.outcomes.predictions import Predictions
 from omicsieve.data.outcomes.purpose import Purpose
 from omicsieve.errors import InputError, counted, listing, option, suggestion
 from omicsieve.runtime.arrays import Array, Bools, Floats, Ints
-from omicsieve.stats.calibration import fit_softmax
+from omicsieve.stats.calibration import fit_softmax, softmax
 from omicsieve.stats.concordance import auc_of_each
 
 _MOST_CLASSES_IN_PAIRS = 6
@@ -159,7 +159,7 @@ class Classes(Outcome):
         if len(self.levels) == len(present) == 2:
             # The best threshold's balanced accuracy, if the scores were normal in each class.
             auc = min(float(self.performance(predictions.values[None])[0]), 0.99)
-            least = max(least, ndtr(ndtri(auc) / np.sqrt(2)) - 0.1)
+            least = max(least, scipy.special.ndtr(scipy.special.ndtri(auc) / np.sqrt(2)) - 0.1)
         if recalls[worst] >= 0.8 * chance and recalls.mean() >= least:
             return None
         level = present[worst]
@@ -195,7 +195,9 @@ class TwoClasses(Classes):
     def lock(self, link: Calibration, scores: Floats, units: Ints, purpose: Purpose) -> Calibration:
         assert isinstance(link, ClassCalibration)
         odds = link.slope * scores[:, 0] + link.intercepts[1] - link.intercepts[0]
-        limits = expit(thresholds.locked_limits(self.codes == 1, odds, units, purpose)).tolist()
+        limits = scipy.special.expit(
+            thresholds.locked_limits(self.codes == 1, odds, units, purpose)
+        ).tolist()
         if not limits:
             return link
         return replace(
@@ -263,7 +265,7 @@ class ClassCalibration(Calibration, kind="softmax"):
         return Purpose(self.sensitivity, self.specificity)
 
     def apply(self, scores: Floats) -> Predictions:
-        chances = softmax(self.slope * _per_class(scores) + self.intercepts, axis=1)
+        chances = softmax(self.slope * _per_class(scores) + self.intercepts)
         if self.threshold is None:
             return Predictions(chances, chances.argmax(axis=1))
         called = chances[:, 1] > self.threshold

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
+import scipy
 
 from omicsieve.data.outcomes.predictions import Predictions
 from omicsieve.data.outcomes.purpose import Purpose
@@ -29,7 +29,9 @@ def lower_limit(scores: Floats, count: int, rate: float) -> float:
     rank = (1 - rate) * (count + 1)
     limit = np.quantile(scores, np.clip((rank - 0.5) / count, 0, 1), method="hazen")
     if 1 < count < least_to_hold(rate):
-        margin = stdtrit(count - 1, rate) * scores.std(ddof=1) * np.sqrt(1 + 1 / count)
+        margin = (
+            scipy.special.stdtrit(count - 1, rate) * scores.std(ddof=1) * np.sqrt(1 + 1 / count)
+        )
         limit = min(scores.min(), scores.mean() - margin)
     return float(limit - 1e-9)  # so that tied scores count as above it
 
@@ -76,7 +78,10 @@ def missed_target(codes: Ints, predicted: Predictions, purpose: Purpose, auc: fl
         if own.any() and wilson(rate := 1 - missed[own].mean(), own.sum())[1] < target:
             return f"the {name} is {rate:.0%}, where {100 * target:g}% was locked"
         if own.any() and not own.all():
-            attainable = ndtr(np.sqrt(2) * ndtri(np.clip(auc, 0.01, 0.99)) - ndtri(target))
+            attainable = scipy.special.ndtr(
+                np.sqrt(2) * scipy.special.ndtri(np.clip(auc, 0.01, 0.99))
+                - scipy.special.ndtri(target)
+            )
             if wilson(missed[~own].mean(), (~own).sum())[1] < attainable / 2:
                 return (
                     f"the {name} holds, but only {missed[~own].sum()} of {(~own).sum()} in the "

@@ -110,12 +110,16 @@ def is_id(name: str) -> bool:
 
 def about_samples(names: Sequence[str] | Objects, roles: Sequence[str]) -> Bools:
     """Which names are among `roles`, or plainly those of an id, a design column or an outcome."""
-    # There may be millions, so Arrow first rules out nearly all, on their ASCII letters alone.
-    letters = pc.replace_substring_regex(pc.utf8_lower(pa.array(names, pa.string())), _OTHER, "")
-    wanted = "".join(f"|{re.sub(_OTHER, '', role.lower())}$" for role in roles)
-    found = matching(letters, f"^(?:{_SAMPLE_ANNOTATION.pattern}{wanted})").copy()
+    found = np.ones(len(names), np.bool_)
+    if len(names) > 1000:
+        # Arrow first rules out nearly all, on their ASCII letters alone. That pays only for many.
+        lower = pc.utf8_lower(pa.array(names, pa.string()))
+        letters = pc.replace_substring_regex(lower, _OTHER, "")
+        wanted = "".join(f"|{re.sub(_OTHER, '', role.lower())}$" for role in roles)
+        found &= matching(letters, f"^(?:{_SAMPLE_ANNOTATION.pattern}{wanted})")
+    folded_roles = set(map(fold, roles))
     for j in np.flatnonzero(found).tolist():
-        found[j] = is_sample_annotation(names[j]) or fold(names[j]) in map(fold, roles)
+        found[j] = is_sample_annotation(names[j]) or fold(names[j]) in folded_roles
     return found
 
 

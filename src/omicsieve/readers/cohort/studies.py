@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from omicsieve.assays.base import assay_of
 from omicsieve.data.block import Block, as_block
@@ -48,7 +48,7 @@ def join_studies(
                 _refuse_reused_ids(tables[i], tables[j], options, named)
             apart = (own_sheets and alike) or _are_apart(tables[i].sample_ids, tables[j].sample_ids)
             linked[i, j] = apart and shared >= _LEAST_SHARED * min(widths)
-    count, sets = connected_components(linked, directed=False)
+    count, sets = scipy.sparse.csgraph.connected_components(linked, directed=False)
     result = []
     for number in range(count):
         members = [table for table, own in zip(tables, sets, strict=True) if own == number]

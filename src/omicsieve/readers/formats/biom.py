@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from omicsieve.data.block import as_block
 from omicsieve.data.cohort import DEFAULT_BLOCK
@@ -119,7 +119,7 @@ def _from_json(content: bytes, name: str) -> _Biom:
     else:
         row, column, count = cells.reshape(-1, 3).T
         places = (column.astype(np.int64), row.astype(np.int64))
-        values = sparse.coo_array((count, places), (len(columns), len(rows))).toarray()
+        values = scipy.sparse.coo_array((count, places), (len(columns), len(rows))).toarray()
 
     def metadata(entries: list[Any]) -> dict[str, Objects]:
         own = [one if isinstance(one := entry.get("metadata"), dict) else {} for entry in entries]
@@ -153,7 +153,7 @@ def _from_hdf5(content: bytes, name: str) -> _Biom:
         shape = [len(side["ids"]) for side in sides]
         _check_shape(name, *shape)
         parts = tuple(file["sample/matrix"][part][:] for part in ("data", "indices", "indptr"))
-        matrix = sparse.csr_array(parts, tuple(shape), np.float64)
+        matrix = scipy.sparse.csr_array(parts, tuple(shape), np.float64)
         matrix.check_format()
         samples, observations = (objects(map(_as_text, side["ids"][:])) for side in sides)
         about = [metadata(side, count) for side, count in zip(sides, shape, strict=True)]

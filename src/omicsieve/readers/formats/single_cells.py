@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from omicsieve.data.block import as_block
 from omicsieve.data.cohort import DEFAULT_BLOCK, MethodsNote
@@ -65,7 +65,7 @@ def sample_columns(
 
 def holds_counts(matrix: Any) -> bool:
     _, _, piece = next(_pieces(matrix, _CELLS_AT_ONCE >> 6))
-    values = piece.data if sparse.issparse(piece) else piece
+    values = piece.data if scipy.sparse.issparse(piece) else piece
     return bool(((values >= 0) & (values == np.rint(values))).all())
 
 
@@ -164,11 +164,13 @@ def _pieces(matrix: Any, cells: int) -> Iterator[tuple[slice, slice, Any]]:
 
 
 def _sums(matrix: Any, cells: Ints, pools: Ints, count: int) -> Floats:
-    members = sparse.csc_array((np.ones(len(cells)), (pools, cells)), (count, matrix.shape[0]))
+    members = scipy.sparse.csc_array(
+        (np.ones(len(cells)), (pools, cells)), (count, matrix.shape[0])
+    )
     sums = np.zeros((count, matrix.shape[1]))
     for rows, columns, piece in _pieces(matrix, _CELLS_AT_ONCE):
         own = members[:, rows]
-        if sparse.issparse(piece):
+        if scipy.sparse.issparse(piece):
             # The product takes the layout of its first factor, so this spares the piece a copy.
             part = (own if piece.format == "csc" else own.tocsr()) @ piece
             part = part.tocoo()

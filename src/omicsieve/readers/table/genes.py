@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+import scipy
 
 from omicsieve.data.features import Features
 from omicsieve.errors import counted, listing
@@ -17,7 +17,7 @@ def summed_to_genes(table: ParsedTable, genes: Objects, symbols: Objects | None)
     block, columns = table.block, np.flatnonzero(genes != "")
     codes, distinct = pd.factorize(genes[columns])
     shape = (len(distinct), len(genes))
-    members = csr_array((np.ones(len(columns)), (codes, columns)), shape)
+    members = scipy.sparse.csr_array((np.ones(len(columns)), (codes, columns)), shape)
     sums = np.array([members @ row for row in block.storage])
     features = Features(distinct)
     if symbols is not None and symbols.any():

@@ -10,7 +10,7 @@ from omicsieve.data.factor import Factor
 from omicsieve.data.genotypes import as_calls, autosomal
 from omicsieve.data.training import Training
 from omicsieve.runtime.arrays import Array, Bools, Ints
-from omicsieve.runtime.kernels import kernel
+from omicsieve.stats.columns import row_blocks
 from omicsieve.stats.genetics import GenotypeCounts, count_genotypes, hardy_weinberg_p
 from omicsieve.steps.base import STEPS, FittedStep, Narrowed, Step, check_width, keep
 
@@ -93,8 +93,9 @@ class FilledCalls(FittedStep, kind="filled_calls"):
 
     def apply(self, values: Array, batches: Factor | None) -> Array:
         check_width(values, self.replacements)
-        calls = as_calls(values)
-        _fill(calls, self.replacements.astype(np.int8))
+        calls, replacements = as_calls(values), self.replacements.astype(np.int8)
+        for block in row_blocks(calls, 1 << 18):
+            np.maximum(block, (block < 0) * replacements, out=block)
         return calls
 
     def narrow(self, columns: Ints | None) -> Narrowed:
@@ -110,12 +111,3 @@ class FillCalls(GenotypeStep):
 
     def fit(self, training: Training) -> FilledCalls:
         return FilledCalls(np.rint(training.shared(genotype_counts).mean).astype(np.int64))
-
-
-@kernel
-def _fill(calls: Array, replacements: Array) -> None:
-    for i in range(len(calls)):
-        cells = calls[i]
-        for j in range(len(cells)):
-            cell, replacement = cells[j], replacements[j]
-            cells[j] = replacement if cell < 0 else cell
