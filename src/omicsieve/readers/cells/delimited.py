@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from omicsieve.errors import InputError
 from omicsieve.runtime.arrays import Ints
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 22
 _LONGEST_CELL = 16 << 20
 _QUOTED = re.compile(r'(?<![^\n\t,;| ])"[^"]*(?:""[^"]*)*"')
 
@@ -42,7 +42,7 @@ def in_chunks(records: Iterable[Record]) -> Iterator[Chunk]:
     batch, size = [], 0
     for record in records:
         batch.append(record)
-        if (size := size + len(record.cells)) >= _CHUNK // 8:
+        if (size := size + len(record.cells)) >= _CHUNK // 32:
             yield Chunk.of(batch)
             batch, size = [], 0
     if batch:

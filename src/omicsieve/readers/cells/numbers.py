@@ -148,9 +148,12 @@ def _plain_numbers(cells: Any, mark: str) -> Floats:
 def _has_numeric_ends(cells: Any) -> Bools:
     offsets = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1)
     codes = np.frombuffer(cells.buffers()[2] or b" ", np.uint8)
-    first, last = codes.take(offsets[:-1], mode="clip"), codes.take(offsets[1:] - 1, mode="clip")
-    starts = (first >= ord("+")) & (first <= ord("9"))
-    return np.asarray(starts & (last >= ord("0")) & (last <= ord("9")) & (np.diff(offsets) > 0))
+    places = offsets.astype(np.intp)
+    # Bytes wrap round in a subtraction, so one comparison tests both ends of a range.
+    found = codes.take(places[:-1], mode="clip") - ord("+") <= ord("9") - ord("+")
+    places -= 1
+    found &= codes.take(places[1:], mode="clip") - ord("0") <= 9
+    return np.asarray(found & (offsets[1:] > offsets[:-1]))
 
 
 def _cast_where(cells: Any, chosen: Bools) -> Floats:
