@@ -75,10 +75,14 @@ def _tagging_row(title, stem, folder):
 
     options = "--allow-no-sex", "--threads", 1, "--memory", 1024, "--out", folder / "pruned"
     command = "plink1.9", "--bfile", stem, "--indep-pairwise", 50, 5, 0.8, *options
-    theirs = statistics.median(run_process(*command).cpu for _ in range(3))
     block = read()
+    tag(block)
+    # In turns, so that a busy spell of the machine slows both.
+    turns = [
+        (run_process(*command).cpu, cpu_seconds(lambda: tag(read()), 1, False)) for _ in range(7)
+    ]
+    theirs, whole = map(statistics.median, zip(*turns, strict=True))
     kept = len(np.unique(tag(block))), len((folder / "pruned.prune.in").read_text().split())
-    whole = cpu_seconds(lambda: tag(read()), repeats=3, warm_up=False)
     return {
         "Cohort": f"{title}, {len(block):,} x {len(block.features):,}",
         "Tagging, CPU s": cpu_seconds(lambda: tag(block), repeats=3, warm_up=False),

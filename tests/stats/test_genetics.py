@@ -67,6 +67,24 @@ def test_every_dropped_snp_has_a_kept_tag_nearby(calls, window, least, seed):
     assert not linked[np.ix_(~dropped, ~dropped)].any()
 
 
+@pytest.mark.parametrize("least", [0.2, 0.5, 0.8, 1.0])
+@pytest.mark.parametrize("missing", [0.0, 0.2])
+def test_giving_up_early_loses_no_linked_pair(least, missing):
+    rng = np.random.default_rng(0)
+    calls = rng.binomial(2, rng.uniform(0.01, 0.6, 40), (900, 40)).repeat(6, axis=1)
+    # All the disagreement lies in the first samples, which is where a pair is judged.
+    redrawn = np.arange(900)[:, None] < rng.integers(0, 300, 240) * (rng.random(240) < 0.7)
+    calls = np.where(redrawn, rng.permuted(calls, axis=0), calls).astype(np.int8)
+    calls[:, ::5] = 2 - calls[:, ::5]
+    calls[rng.random(calls.shape) < missing] = MISSING
+    found, every = r_squared(calls, np.arange(900), 8, least), pairwise_r2(calls)
+    for gap in range(1, 9):
+        own, expected = found[:-gap, gap - 1], np.diag(every, gap)
+        kept = (expected >= least - 1e-12) | (own > 0)
+        np.testing.assert_allclose(own[kept], expected[kept], atol=1e-12)
+    assert (found >= least - 1e-12).sum() > 20
+
+
 def test_tags_reach_across_the_pieces_that_are_worked_on():
     calls = np.random.default_rng(0).integers(0, 3, (60, 6001), np.int8).repeat(3, axis=1)
     order = np.arange(calls.shape[1])

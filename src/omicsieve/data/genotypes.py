@@ -36,10 +36,11 @@ def snp_features(
     )
     for j in np.flatnonzero(pd.isna(names) | (names == ".")):
         names[j] = f"{contigs[j]}:{places[j]}"
-    for j in np.flatnonzero(pd.Index(names).duplicated(keep=False)):
-        names[j] = ":".join([names[j], *sorted((first[j] or "0", second[j] or "0"))])
-    for number, j in enumerate(np.flatnonzero(pd.Index(names).duplicated()), 2):
-        names[j] = f"{names[j]}#{number}"
+    if len(set(names.tolist())) < len(names):
+        for j in np.flatnonzero(pd.Index(names).duplicated(keep=False)):
+            names[j] = ":".join([names[j], *sorted((first[j] or "0", second[j] or "0"))])
+        for number, j in enumerate(np.flatnonzero(pd.Index(names).duplicated()), 2):
+            names[j] = f"{names[j]}#{number}"
     details = {"chromosome": contigs, "position": places}
     return Features(names, {**details, "counted_allele": first, "other_allele": second})
 

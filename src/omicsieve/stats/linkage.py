@@ -7,13 +7,14 @@ from omicsieve.runtime.kernels import kernel
 from omicsieve.stats.columns import column_chunks
 
 
-def r_squared(calls: Array, rows: Ints, window: int) -> Floats:
+def r_squared(calls: Array, rows: Ints, window: int, least: float = 0.0) -> Floats:
     """Entry [j, d] is for SNPs j and j + d + 1: the squared correlation of their allele counts
-    over the samples called at both. It is 0 where either is constant, and past the last SNP."""
-    planes = np.zeros((3, (len(rows) + 63) // 64, calls.shape[1]), np.uint64)
+    over the samples called at both. It is 0 where either is constant, and past the last SNP.
+    It may also be 0 where it is below `least`."""
+    planes = np.empty((calls.shape[1], (len(rows) + 63) // 64, 3), np.uint64)
     _pack(calls, rows, planes)
     r2 = np.zeros((calls.shape[1], window))
-    _correlate(planes, r2)
+    _correlate(planes, 1 - least + 1e-9, r2)
     return r2
 
 
@@ -32,7 +33,7 @@ def find_tags(
     for run in column_chunks(max(len(rows) // 8, window), len(order), 1 << 19):
         span = slice(run[0], run[-1] + 1 + window)
         part = calls[:, span].copy() if in_order else calls.take(order[span], axis=1)
-        r2 = r_squared(part, rows, window)[: len(run)]
+        r2 = r_squared(part, rows, window, least_r2)[: len(run)]
         near, gap = np.divmod(np.flatnonzero(r2 >= least_r2 - 1e-12), window)
         together = run[near] + reach[gap] < ends[run[near]]
         near, gap = near[together], gap[together]
@@ -70,13 +71,22 @@ def _claim(
 @kernel
 def _pack(calls: Array, rows: Ints, planes: Array) -> None:
     """A bit per sample in three planes: called, at least one copy, two copies."""
-    for i in range(len(rows)):
-        cells, shift = calls[rows[i]], np.uint64(i % 64)
-        called, some, both = planes[0, i // 64], planes[1, i // 64], planes[2, i // 64]
-        for j in range(len(cells)):
-            called[j] |= np.uint64(cells[j] >= 0) << shift
-            some[j] |= np.uint64(cells[j] >= 1) << shift
-            both[j] |= np.uint64(cells[j] >= 2) << shift
+    width = calls.shape[1]
+    # Bytes are filled first, since the processor handles eight times as many of them at once.
+    octets, words = np.empty(width, np.uint8), np.empty(width, np.uint64)
+    for word in range(planes.shape[1]):
+        for plane in range(3):
+            words[:], copies = 0, np.int8(plane)
+            for first in range(64 * word, min(64 * word + 64, len(rows)), 8):
+                octets[:] = 0
+                for i in range(first, min(first + 8, len(rows))):
+                    cells, bit = calls[rows[i]], np.uint8(1 << i % 8)
+                    for j in range(width):
+                        octets[j] |= bit if cells[j] >= copies else np.uint8(0)
+                for j in range(width):
+                    words[j] |= np.uint64(octets[j]) << np.uint64(first % 64)
+            for j in range(width):
+                planes[j, word, plane] = words[j]
 
 
 @kernel
@@ -90,28 +100,38 @@ def _ones(word: np.uint64) -> np.int64:
 
 
 @kernel
-def _correlate(planes: Array, r2: Floats) -> None:
-    width, window = r2.shape
-    # Two sums share each integer, in its upper and lower half.
-    xs, ys, joint = np.empty(width, np.int64), np.empty(width, np.int64), np.empty(width, np.int64)
-    low = (1 << 32) - 1
-    for gap in range(1, min(window + 1, width)):
-        for start in range(0, width - gap, 512):
-            stop = min(start + 512, width - gap)
-            for j in range(stop - start):
-                xs[j] = ys[j] = joint[j] = 0
-            for word in range(planes.shape[1]):
-                m, n = planes[0, word, start:stop], planes[0, word, start + gap : stop + gap]
-                a, c = planes[1, word, start:stop], planes[1, word, start + gap : stop + gap]
-                b, d = planes[2, word, start:stop], planes[2, word, start + gap : stop + gap]
-                for j in range(stop - start):
-                    xs[j] += _ones(a[j] & n[j]) + (_ones(b[j] & n[j]) << 32)
-                    ys[j] += _ones(c[j] & m[j]) + (_ones(d[j] & m[j]) << 32)
-                    products = _ones(a[j] & c[j]) + _ones((a[j] & d[j]) | (b[j] & c[j]))
-                    joint[j] += products + 2 * _ones(b[j] & d[j]) + (_ones(m[j] & n[j]) << 32)
-            for j in range(stop - start):
-                count, xy = float(joint[j] >> 32), float(joint[j] & low)
-                x, y = float((xs[j] & low) + (xs[j] >> 32)), float((ys[j] & low) + (ys[j] >> 32))
-                xx, yy = x + 2 * (xs[j] >> 32), y + 2 * (ys[j] >> 32)
-                spread = (count * xx - x * x) * (count * yy - y * y)
-                r2[start + j, gap - 1] = (count * xy - x * y) ** 2 / spread if spread > 0 else 0.0
+def _correlate(planes: Array, unexplained: float, r2: Floats) -> None:
+    """Gives up on a pair once one SNP is sure to leave more than the share `unexplained` of the
+    other's sum of squares: the residual sum of squares can only grow with further samples."""
+    (width, window), words = r2.shape, planes.shape[1]
+    allowed = np.empty(width)
+    for j in range(width):
+        count = some = both = np.int64(0)
+        for word in range(words):
+            count += _ones(planes[j, word, 0])
+            some += _ones(planes[j, word, 1])
+            both += _ones(planes[j, word, 2])
+        allowed[j] = unexplained * (some + 3 * both - (some + both) ** 2 / max(count, 1))
+    step = int(1.2 * unexplained * words) + 1
+    for j in range(width):
+        for k in range(j + 1, min(j + 1 + window, width)):
+            count = x_some = x_both = y_some = y_both = xy = np.int64(0)
+            check = min(step, words) - 1
+            for word in range(words):
+                m, a, b = planes[j, word, 0], planes[j, word, 1], planes[j, word, 2]
+                n, c, d = planes[k, word, 0], planes[k, word, 1], planes[k, word, 2]
+                count += _ones(m & n)
+                x_some, x_both = x_some + _ones(a & n), x_both + _ones(b & n)
+                y_some, y_both = y_some + _ones(c & m), y_both + _ones(d & m)
+                xy += _ones(a & c) + _ones((a & d) | (b & c)) + 2 * _ones(b & d)
+                if word < check:
+                    continue
+                x, y = x_some + x_both, y_some + y_both
+                xx = float(count * (x + 2 * x_both) - x * x)
+                yy = float(count * (y + 2 * y_both) - y * y)
+                shared = float(count * xy - x * y) ** 2
+                if xx * yy - shared > count * min(allowed[k] * xx, allowed[j] * yy):
+                    break
+                if word == words - 1 and shared > 0:
+                    r2[j, k - j - 1] = shared / (xx * yy)
+                check = min(check + step // 2 + 1, words - 1)

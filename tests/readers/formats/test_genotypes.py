@@ -131,12 +131,17 @@ def test_the_shared_vcf_equals_its_plink_files(shared):
     np.testing.assert_array_equal(calls, bed.blocks[0].storage[:, :200])
 
 
-def test_plink_needs_bed_reader_alone(plink, monkeypatch):
+def test_plink_needs_no_extra(plink, monkeypatch):
     monkeypatch.setitem(sys.modules, "cyvcf2", None)
-    assert len(sv.read(plink)) == 5
     monkeypatch.setitem(sys.modules, "bed_reader", None)
-    with pytest.raises(InputError, match=r"needs bed-reader.*omicsieve\[genotypes\]"):
-        sv.read(plink)
+    assert len(sv.read(plink)) == 5
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (4, 1000), (5, 1001), (7, 2500), (130, 40)])
+def test_plink_calls_are_those_that_bed_reader_wrote(tmp_path, shape):
+    calls = np.random.default_rng(0).choice(np.array([0, 1, 2, MISSING], np.int8), shape)
+    pytest.importorskip("bed_reader").to_bed(tmp_path / "x.bed", calls)
+    np.testing.assert_array_equal(sv.read(tmp_path / "x.bed").blocks[0].copy_values(), calls)
 
 
 @pytest.mark.parametrize(

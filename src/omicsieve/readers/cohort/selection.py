@@ -23,6 +23,8 @@ _WHOLE_CLASS = 0.9  # The few that are left of a class beyond this share do not 
 
 def _lost_classes(labels: pd.Series, lost: Bools) -> list[str]:
     """The classes or statuses whose samples are all, or nearly all, lost."""
+    if not lost.any():
+        return []
     labels = as_numeric(labels)
     if labels.dtype.kind in "iuf" and labels.nunique() > _MOST_NUMBERED_CLASSES:
         return []

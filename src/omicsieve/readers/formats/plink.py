@@ -111,19 +111,18 @@ def _phenotype(texts: Objects) -> pd.Series:
 
 
 def _calls(bed: Path, n: int, p: int) -> Array:
-    try:
-        from bed_reader import open_bed
-    except ImportError:
-        raise InputError(
-            'Reading PLINK files needs bed-reader: pip install "omicsieve[genotypes]".'
-        ) from None
-
-    calls = np.empty((n, p), np.int8)
-    # The library transposes quickly only what fits in the cache.
-    with open_bed(bed.resolve(), iid_count=n, sid_count=p, num_threads=1) as file:
+    """A byte holds four samples, lowest bits first: 0 is two copies, 2 one, 3 none, 1 missing."""
+    calls, stride = np.empty((n, p), np.int8), (n + 3) // 4
+    with explained_read_errors(bed), bed.open("rb") as file:
+        file.seek(len(_SNP_MAJOR))
         for start in range(0, p, _SNPS_AT_ONCE):
-            part = np.s_[:, start : start + _SNPS_AT_ONCE]
-            calls[part] = file.read(part, dtype="int8", order="C")
+            part = calls[:, start : start + _SNPS_AT_ONCE]
+            packed = np.frombuffer(file.read(stride * part.shape[1]), np.uint8)
+            packed = np.ascontiguousarray(packed.reshape(part.shape[1], stride).T)
+            for place in range(4):
+                codes = (packed[: len(part[place::4])] >> 2 * place & 3).view(np.int8)
+                gaps = (codes == 1).view(np.int8) * np.int8(MISSING - 1)
+                part[place::4] = 2 - (codes > 0).view(np.int8) - (codes > 2).view(np.int8) + gaps
     return calls
 
 

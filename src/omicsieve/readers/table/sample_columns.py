@@ -84,7 +84,7 @@ def merge_spellings(column: pd.Series, notes: list[str]) -> pd.Series:
         return column
     usual: dict[str, str] = {}
     changed = {}
-    for label, _ in Counter(column.dropna()).most_common():
+    for label, _ in Counter(column.dropna().tolist()).most_common():
         key = " ".join(normalize("NFKC", str(label)).casefold().split()).rstrip(".")
         is_genotype = len(key) == 2 and key[0] == key[1]  # AA, Aa and aa
         if not is_genotype and usual.setdefault(key, label) != label:
