@@ -111,7 +111,7 @@ def _correlate(planes: Array, unexplained: float, r2: Floats) -> None:
             count += _ones(planes[j, word, 0])
             some += _ones(planes[j, word, 1])
             both += _ones(planes[j, word, 2])
-        allowed[j] = unexplained * (some + 3 * both - (some + both) ** 2 / max(count, 1))
+        allowed[j] = unexplained * (some + 3 * both - (some + both) ** 2 / max(float(count), 1.0))
     step = int(1.2 * unexplained * words) + 1
     for j in range(width):
         for k in range(j + 1, min(j + 1 + window, width)):
