@@ -27,6 +27,7 @@ def styled() -> AbstractContextManager[None]:
         "axes.formatter.use_mathtext": False,
         "font.size": 9,
         "font.family": "DejaVu Sans",
+        "axes.titley": 1.0,  # Otherwise each drawing measures all labels to place the title.
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.edgecolor": GREY,

@@ -2,19 +2,16 @@
 
 import base64
 import hashlib
-import io
 import itertools
 import math
-import warnings
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
 from omicsieve import __version__
-from omicsieve.document.page import Figure, Page
-from omicsieve.document.style import styled
+from omicsieve.document.page import Page
+from omicsieve.report.drawing import figure_files
 from omicsieve.runtime.output import file_stem
 from omicsieve.runtime.spreadsheet import write_csv
 from omicsieve.runtime.workers import Workers
@@ -26,7 +23,7 @@ def write_report(page: Page, folder: Path, jobs: int | None = None) -> None:
     figures = list(page.figures.values())
     # A worker does not have the settings that the user made in this process.
     settings = {key: matplotlib.rcParams[key] for key in matplotlib.rcParams if key != "backend"}
-    drawn = Workers(jobs, processes_only=True).map(_draw, settings, figures, "Figures")
+    drawn = Workers(jobs, processes_only=True).map(figure_files, settings, figures, "Figures")
     (folder / "figures").mkdir()
     images = {}
     for figure, files in zip(figures, drawn, strict=True):
@@ -42,25 +39,6 @@ def write_report(page: Page, folder: Path, jobs: int | None = None) -> None:
 def summary_html(page: Page) -> str:
     """The top of the page, for a notebook."""
     return _templates().get_template("summary.html").render(page=page)
-
-
-def _draw(settings: Any, figure: Figure) -> dict[str, bytes]:
-    import matplotlib.figure
-
-    files = {}
-    with matplotlib.rc_context(settings), styled(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        canvas = matplotlib.figure.Figure(figure.size, layout="constrained")
-        key = figure(canvas.add_subplot()).get_legend()
-        if key is not None and len(key.get_texts()) > 3:
-            # A long legend adds to the figure, and takes nothing from the axes.
-            inches = key.get_window_extent().height / canvas.dpi
-            canvas.set_figheight(canvas.get_figheight() + max(inches - 0.4, 0))
-        for suffix, undated in (("svg", {"Date": None}), ("pdf", {"CreationDate": None})):
-            canvas.savefig(buffer := io.BytesIO(), format=suffix, metadata=undated, dpi=200)
-            files[suffix] = buffer.getvalue()
-            canvas.set_layout_engine(None)
-    return files
 
 
 def _cell(value: object) -> str:
