@@ -9,8 +9,11 @@ import pandas as pd
 import pytest
 
 import omicsieve as sv
+from omicsieve.data.outcomes.purpose import Purpose
+from omicsieve.resampling.performance import Performance
 from omicsieve.studies.by_batch import BatchResult, unseen_batch_caveats
 from omicsieve.studies.summary import headline
+from omicsieve.studies.validate import verdict
 from tests.ontology import toy
 from tests.support import cohort, protocol, simulate, write_study
 
@@ -60,11 +63,14 @@ def test_a_headline_puts_caveats_before_the_evidence():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_clean_study_has_no_caveat(seed):
-    table, y = simulate(n=90, seed=seed + 1)
-    clean = sv.Cohort(table, y, batches=np.arange(90) % 3)
+    table, y = simulate(n=180, seed=seed + 1)
+    clean, new = (
+        sv.Cohort(table[rows], y[rows], batches=np.arange(90) % 3)
+        for rows in (slice(90), slice(90, None))
+    )
     found = discover(clean)
     assert found.verdict.startswith("There is a signal: a panel")
-    for result in found, sv.validate(model(), clean), sv.differential(clean):
+    for result in found, sv.validate(found.model, new), sv.differential(clean):
         assert result.caveats == []
     assert not sv.inspect(clean)[0].startswith("Warning")
 
@@ -119,6 +125,51 @@ def test_calls_that_fail_in_one_batch_are_a_caveat(specificities, named):
     assert unseen_batch_caveats(data, results[0], results, None) == expected
 
 
+@pytest.mark.parametrize(("target", "named"), [(None, False), (0.9, True)])
+def test_a_batch_that_misses_a_locked_rate_is_a_caveat(target, named):
+    data = sv.Cohort(*simulate(n=120), positive="case", batches=np.repeat(["A", "B"], 60))
+    data = data.replace(outcome=data.outcome.with_purpose(Purpose(sensitivity=target)))
+    figures = {"samples": 60, "estimate": 0.9, "low": 0.8, "high": 0.95, "specificity": 0.95}
+    results = [
+        BatchResult(batch=batch, sensitivity=rate, **figures)
+        for batch, rate in (("A", 0.85), ("B", 0.52))
+    ]
+    expected = ["the sensitivity is only 0.52 in the batch 'B'"] * named
+    assert unseen_batch_caveats(data, results[0], results, None) == expected
+
+
+@pytest.mark.parametrize(("low", "named"), [(0.8, False), (0.45, True)])
+def test_a_wide_range_for_a_new_batch_is_a_caveat_if_some_batch_is_in_doubt(low, named):
+    data = sv.Cohort(*simulate(n=90), batches=np.arange(90) % 3)
+    results = [
+        BatchResult(batch=str(batch), samples=30, estimate=0.9, low=own, high=0.99)
+        for batch, own in enumerate((0.8, 0.8, low))
+    ]
+    new = Performance(metric="auc", estimate=0.9, low=0.3, high=1)
+    expected = ["it may do no better than chance in a new batch or site"] * named
+    assert unseen_batch_caveats(data, results[0], results, new) == expected
+
+
+def test_validate_leads_with_a_leak_only_if_the_model_uses_it():
+    table, y = simulate(n=120)
+    with_copy = table.assign(copy=8.0 + (y == "case"))
+    cheat, fair = (discover(sv.Cohort(one[:60], y[:60])).model for one in (with_copy, table))
+    new = sv.Cohort(with_copy[60:], y[60:])
+    assert_leads(sv.validate(cheat, new), "'copy' nearly equals the outcome")
+    assert "leak" not in sv.validate(fair, new).verdict
+
+
+def test_validate_calls_a_model_worse_only_if_the_difference_shows_it():
+    then, now = (
+        Performance(metric="auc", estimate=a, low=b, high=c)
+        for a, b, c in ((0.71, 0.56, 0.85), (0.57, 0.49, 0.65))
+    )
+    found = verdict.agreement(now, then, 0.5, calls_hold=True)
+    text = verdict.sentence(cohort(), now, then, found, None, "", [])
+    assert text.startswith("The model is not confirmed")
+    assert "worse" not in text
+
+
 def test_validate_leads_with_confounding_and_rescaling():
     result = sv.validate(model(), one_batch_each(seed=1), standardise=True)
     assert_leads(result, "confounded with the batch")
@@ -146,6 +197,7 @@ def test_a_signature_leads_with_its_absent_features():
 
 def test_recalibrate_leads_with_the_lack_of_a_test():
     assert_leads(sv.recalibrate(model(), cohort(seed=1)), "not yet tested there")
+    assert_leads(sv.recalibrate(model(), simulate(n=10, seed=1)[0]), "only roughly; and it assumes")
 
 
 def test_differential_leads_with_a_tied_column_and_with_lost_samples(tmp_path):
@@ -192,8 +244,9 @@ def test_compare_leads_with_a_likeness_that_only_shared_genes_give(tmp_path):
     methods = {name: picking(0, 1, 3, own) for name, own in zip("abc", (12, 25, 45), strict=True)}
     result = sv.compare(cohort(), methods, top=4, sizes=4, subsamples=3, ontology=ontology, jobs=1)
     assert result.functional.p_value < 0.05 < result.functional.distinct_p_value
-    assert_leads(result, "only through the genes they share")
+    assert_leads(result, "not shown to be more alike in function than random lists")
     assert f"functional similarity is {result.functional.distinct_mean:.2f}" in result.verdict
+    assert "the chance level" in result.verdict
 
 
 def test_causal_leads_with_a_neighbour_that_bootstraps_miss():
@@ -205,6 +258,17 @@ def test_causal_leads_with_a_neighbour_that_bootstraps_miss():
     assert_leads(result, "bootstraps")
     assert "of g0 (" not in result.verdict
     assert_leads(sv.causal_structure(table, "g0", bootstraps=0), "no bootstraps were run")
+
+
+def test_causal_leads_with_a_neighbour_that_is_the_same_gene():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(60, 3)), columns=["p1", "p2", "p3"])
+    table["p2"] += 3 * table["p1"]
+    symbols = pd.DataFrame({"feature": table.columns, "symbol": ["DES", "DES", "TP53"]})
+    result = sv.causal_structure(sv.read(table, annotation=symbols), "p1", bootstraps=5, jobs=1)
+    assert_leads(
+        result, "of DES (p1) as a hypothesis to test, but that neighbour only measures DES"
+    )
 
 
 def test_a_stable_network_is_still_a_hypothesis():
@@ -251,7 +315,7 @@ def test_the_terminal_and_the_written_report_lead_with_it_too(cli, tmp_path, com
     assert "which is a likely leak" in first_sentence(run.out)
     if out:
         page = html.unescape((tmp_path / "out/report.html").read_text("utf-8"))
-        assert f'class="verdict caution"><b>{run.out.strip()}' in page
+        assert f'class="verdict caution"><b>{first_sentence(run.out)}.</b>' in page
         assert "likely leak: 'copy'" in run.err.lower()
 
 

@@ -39,7 +39,7 @@ class Figure:
 class Table:
     data: pd.DataFrame
     caption: str = ""
-    dense: bool = False  # for short cells under long headings, which turn upright to fit the page
+    dense: bool = False  # for short cells under long headings, which turn sideways if they must
     first: int | None = None  # show this many rows, and a box that searches them all
 
 

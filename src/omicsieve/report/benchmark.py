@@ -14,13 +14,19 @@ from omicsieve.studies.benchmark.study import Benchmark
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_METRICS = {"auc": "AUC", "r2": "R²", "c_index": "the C index"}
+
 
 def score_against(data: pd.DataFrame, ax: Axes, label: str) -> None:
     points = [
         ax.scatter(x, y, color=colour(number), marker=marker(number), clip_on=False)
         for number, (_, x, y) in enumerate(data.itertuples(index=False))
     ]
-    ax.set(xlabel=label, ylabel="Mean score")
+    # Axes that only spanned the points would make any difference look large.
+    scores = data["estimate"]
+    ax.set(xlabel=label, ylabel="Mean score", ylim=(scores.min() - 0.03, scores.max() + 0.03))
+    ax.update_datalim([(0, scores.mean())])
+    ax.autoscale(axis="x")
     legend(ax, points, list(data["protocol"]))
 
 
@@ -41,24 +47,22 @@ def benchmark_page(benchmark: Benchmark) -> Page:
         items += [_differences(benchmark), *_trade_offs(standings)]
     by_cohort: list[Item] = []
     for name, own in benchmark.results.groupby("cohort", sort=False):
-        by_cohort += [f"{name}, by {own['metric'].iloc[0]}:", Table(_table(own, summary.reference))]
+        metric = own["metric"].iloc[0]
+        by_cohort += [
+            f"{name}, by {_METRICS.get(metric, metric)}:",
+            Table(_table(own, summary.reference)),
+        ]
     sections = [
         Section("Over all cohorts", items),
         Section("Each cohort", by_cohort),
         account_section(summary.account),
     ]
-    warning = (
-        "The winner's score is flattered by its having been picked. Confirm it on cohorts that "
-        "took no part in the choice."
-    )
-    warnings = [warning] if len(standings) > 1 else []
     return Page(
         "Benchmark of protocols",
         summary.verdict,
         sections,
         facts,
-        warnings,
-        "caution" if summary.caveats else "neutral",
+        tone="caution" if summary.caveats else "neutral",
     )
 
 

@@ -38,9 +38,9 @@ def batch_items(
         "by_batch", "Each batch", reading, shown, outcome.metric_title, outcome.chance
     )
     caption = (
-        "Every sample is in one row. A cell is empty where the batch has a single outcome, or "
-        "where the other batches left nothing to learn from."
-    )
+        "A cell is empty where the batch has a single outcome, or where the other batches left "
+        "nothing to learn from."
+    ) * any(one.estimate is None for one in results)
     table = group_table(outcome, {one.batch: one for one in results}, "Batch", caption)
     return [*([figure] if shown else []), table]
 
@@ -72,10 +72,11 @@ def group_table(
             ],
         }
     )
+    titles = {metric.name: metric.title for metric in outcome.metrics()}
     for name in ("sensitivity", "specificity", "accuracy"):
         values = [getattr(one, name) for one in results]
         if any(value is not None for value in values):
-            table[name.capitalize()] = ["" if v is None else f"{v:.2f}" for v in values]
+            table[titles[name]] = ["" if v is None else f"{v:.2f}" for v in values]
     return Table(table, caption)
 
 
@@ -83,8 +84,8 @@ def effects_figure(names: Sequence[str], effects: pd.DataFrame) -> Figure:
     data = effects.head(len(names)).iloc[:, :10].copy()
     data.insert(0, "marker", list(names), allow_duplicates=True)
     reading = (
-        "Each marker's correlation with the outcome within each batch. A marker that travels has "
-        "all its points on one side of zero."
+        "Each marker's correlation with the outcome within each batch. A marker that holds in "
+        "every batch has all its points on one side of zero."
     )
     size = (4.6, 1.3 + 0.22 * len(data))
     return Figure("effects_by_batch", "Each marker in each batch", reading, data, _draw, size)

@@ -43,7 +43,11 @@ def causal_page(structure: Structure) -> Page:
     if summary.n_edges:
         sections.append(Section("Edges", [_edges(structure.tables["edges"], names)]))
     sections.append(account_section(summary.account, [*summary.decisions, *_settings(summary)]))
-    title = "Causal network" if summary.depth is None else f"Around {names[summary.target or '']}"
+    title = (
+        "Causal network"
+        if summary.depth is None
+        else f"Possible causes and effects of {names[summary.target or '']}"
+    )
     return Page(
         title,
         summary.verdict,
@@ -210,8 +214,8 @@ def _edges(edges: pd.DataFrame, names: dict[str, str]) -> Table:
     rows = edges.head(_MOST_EDGES)
     ends = zip(rows["source"], rows["kind"], rows["target"], strict=True)
     texts = [f"{names[a]} {_SIGNS[kind]} {names[b]}" for a, kind, b in ends]
-    signs = [f"{_SIGNS[kind]} {kind}" for kind in rows["kind"].unique()]
-    shown, caption = pd.DataFrame({"Edge": texts}), f"Signs: {'; '.join(signs)}. "
+    signs = [f"with {_SIGNS[kind]} is {kind}" for kind in rows["kind"].unique()]
+    shown, caption = pd.DataFrame({"Edge": texts}), f"An edge {'; one '.join(signs)}. "
     if "confidence" in rows:
         shown["Confidence"] = _percent(rows["confidence"])
         shown["With this direction"] = _percent(rows["direction_confidence"])

@@ -105,8 +105,8 @@ def _agreement(comparison: Comparison, alike: float) -> Section:
     ]
     if functional is None:
         items.append(
-            f"To see whether different genes do the same job, add {option('go', 'SPECIES')}, or "
-            f"{option('ontology')} and {option('go_annotations')}."
+            "To see whether different genes have similar functions, add "
+            f"{option('go', 'SPECIES')}, or {option('ontology')} and {option('go_annotations')}."
         )
     return Section("Agreement", items)
 
@@ -139,7 +139,7 @@ def _stability(comparison: Comparison) -> Section:
         Figure(
             metric,
             f"{title} in the samples left out",
-            "Each point is honest by itself. The highest is partly luck: "
+            "No point is biased by itself. The highest is partly luck: "
             f"{summary.best.apparent:.3f} becomes {summary.best.corrected:.3f} once corrected.",
             table[["method", "size", metric]],
             partial(curves.by_size, column=metric, label=title),

@@ -29,8 +29,8 @@ def _versus(rival: Versus, outcome: Outcome) -> Section:
     )
     items: list[Item] = [
         f"In the {counted(rival.samples, 'sample')} with a value of {rival.column} (taken as "
-        f"{rival.direction}), the model's {metric} differs from it by {signed(gap)}, "
-        f"p = {gap.p_value:.2g}.",
+        f"{rival.direction}), the model's {metric} minus that of {rival.column} is "
+        f"{signed(gap)}, p = {gap.p_value:.2g}.",
         forest_figure(
             "versus", f"The model and {rival.column}", reading, shown, metric, outcome.chance
         ),
@@ -40,7 +40,9 @@ def _versus(rival: Versus, outcome: Outcome) -> Section:
             columns={"other": f"{short(rival.column)} alone"}
         )
         reading = "At the risk from which you would act, the highest line does the most good."
-        when = "".join(f" by time {time:g}" for time in outcome.purpose.horizons[:1])
+        unit = outcome.purpose.time_unit
+        times = (f"{t:g} {unit}" if unit else f"time {t:g}" for t in outcome.purpose.horizons[:1])
+        when = "".join(f" by {time}" for time in times)
         rows = [
             (
                 f"{b.threshold:.0%}",
@@ -57,10 +59,11 @@ def _versus(rival: Versus, outcome: Outcome) -> Section:
             "Difference (95% interval)",
         ]
         caption = (
-            f"Net benefit: true positives{when} for each patient, less the harm of false ones."
+            f"Net benefit is the share of patients who are true positives{when}, less the share of "
+            "false positives times the odds of the risk from which you act."
         )
         items += [
-            Figure("versus_decision", "Net benefit of each", reading, curve, decision_curve),
+            Figure("versus_decision", f"Net benefit of each{when}", reading, curve, decision_curve),
             Table(pd.DataFrame(rows, columns=columns), caption),
         ]
     elif outcome.risk_sets is not None:

@@ -16,11 +16,11 @@ def hazards_section(found: Hazards) -> Section | None:
         "One SD of the score": found.hazard_ratio,
         "High against low risk": found.group_hazard_ratio,
     }
-    caption = "A small p of proportional hazards means that the ratio changes with time. "
+    caption = "A small proportional hazards p means that the ratio changes with time. "
     if found.adjusted_for:
         ratios["One SD of the score, adjusted"] = found.hazard_ratio_adjusted
         ratios["High against low risk, adjusted"] = found.group_hazard_ratio_adjusted
-        caption += f"Adjusted ratios are given {joined(found.adjusted_for)}."
+        caption += f"The adjusted ratios allow for {joined(found.adjusted_for)}."
     else:
         caption += f"For adjusted ratios, name columns with {option('covariates')}."
     rows = [(name, *_cells(ratio)) for name, ratio in ratios.items()]

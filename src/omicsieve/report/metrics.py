@@ -14,7 +14,7 @@ from omicsieve.studies.validate.hazards import HazardRatio
 def estimate_fact(label: str, performance: Performance | HazardRatio, sign: str = "") -> Fact:
     p = performance
     return Fact(
-        label, f"{p.estimate:{sign}.2f}", f"95% interval {p.low:{sign}.2f} to {p.high:{sign}.2f}"
+        label, f"{p.estimate:{sign}z.2f}", f"95% interval {p.low:{sign}.2f} to {p.high:{sign}.2f}"
     )
 
 
@@ -45,12 +45,14 @@ def metrics_table(
         for metric in outcome.metrics(prevalence)
         if (one := metrics.get(metric.name)) is not None
     ]
-    caption = "A well calibrated model has a calibration slope of 1."
-    if "ppv" in metrics:
-        caption += (
-            " Predictive values hold for this cohort's mix of classes unless a prevalence is "
-            f"stated ({option('prevalence')})."
-        )
+    caption = "A well calibrated model has a calibration slope of 1." * (
+        "calibration_slope" in metrics
+    )
+    if "ppv" in metrics and prevalence is not None:
+        caption += " The first two predictive values hold for this cohort's mix of classes."
+    elif "ppv" in metrics:
+        caption += " Predictive values hold for this cohort's mix of classes."
+        caption += f" For another, give {option('prevalence')}." * (len(outcome.levels) == 2)
     if outcome.purpose.has_grey_zone:
         caption += (
             " Sensitivity is the share of cases that are not ruled out, and specificity the share "
@@ -58,4 +60,5 @@ def metrics_table(
         )
     if outcome.targets.shape[1] > 1:
         caption += " Rates and AUCs are means over each class against the rest."
-    return Table(pd.DataFrame(rows, columns=["Metric", "Estimate", "95% interval"]), caption)
+    columns = ["Metric", "Estimate", "95% interval"]
+    return Table(pd.DataFrame(rows, columns=columns), caption.strip())

@@ -33,7 +33,8 @@ def recalibration_page(recalibration: Recalibration) -> Page:
         Fact("Samples", f"{summary.samples:,}", "labelled" if summary.labelled else "unlabelled"),
         Fact("Markers", str(len(shifts))),
     ]
-    return Page("A model adapted to a new lab", summary.verdict, sections, facts, summary.warnings)
+    title = "A model adapted to a new lab"
+    return Page(title, summary.verdict, sections, facts, summary.warnings, "caution")
 
 
 def _draw(data: pd.DataFrame, ax: Axes) -> None:

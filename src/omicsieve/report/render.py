@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import itertools
-import math
+import re
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import jinja2
 from omicsieve import __version__
 from omicsieve.document.page import Page
 from omicsieve.report.drawing import figure_files
+from omicsieve.report.tables import TableLayout, has_long_word
 from omicsieve.runtime.output import file_stem
 from omicsieve.runtime.spreadsheet import write_csv
 from omicsieve.runtime.workers import Workers
@@ -41,12 +42,8 @@ def summary_html(page: Page) -> str:
     return _templates().get_template("summary.html").render(page=page)
 
 
-def _cell(value: object) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-    return str(value)
+def _with_whole_intervals(text: str) -> str:
+    return re.sub(r"(?<=[\d%]) to (?=[-+]?\d)", "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}", text)
 
 
 def template_environment(package: str) -> jinja2.Environment:
@@ -67,10 +64,11 @@ def _templates() -> jinja2.Environment:
     script = Path(__file__).with_name("templates") / "search.js"
     environment.globals["search_script"] = script.read_text("utf-8")
     environment.filters.update(
-        cell=_cell,
-        cells=lambda table: [list(map(_cell, row)) for row in table.to_numpy(object).tolist()],
+        layout=TableLayout.of,
+        has_long_word=has_long_word,
+        with_whole_intervals=_with_whole_intervals,
+        first_sentence_and_rest=lambda text: re.split(r"(?<=\.) (?![a-z])", text, maxsplit=1),
         sha256=lambda text: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
-        longest_word=lambda text: max(map(len, text.split()), default=0),
         anchor=lambda title: file_stem(title).lower(),
         runs=lambda items: itertools.groupby(items, lambda item: type(item).__name__),
     )

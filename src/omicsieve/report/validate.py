@@ -31,15 +31,19 @@ def validation_page(validation: Validation) -> Page:
         facts.append(estimate_fact(f"{metric} at discovery", summary.discovery))
         shown["at discovery"] = summary.discovery
     if summary.difference is not None:
-        facts.append(estimate_fact("Difference", summary.difference, "+"))
+        facts.append(estimate_fact("Change from discovery", summary.difference, "+"))
     if summary.gain is not None:
         facts.append(estimate_fact("Gain over the covariates", summary.gain, "+"))
     if (ratio := summary.hazard_ratio) is not None:
         facts.append(estimate_fact("Hazard ratio per SD", ratio))
     facts += locked_rate_facts(outcome, summary.metrics)
-    facts.append(Fact("Locked calls", "hold" if summary.calls_hold else "fail"))
-    left_out = f"{summary.training_samples_left_out} left out as training samples"
-    facts.append(Fact("Samples", f"{summary.samples:,}", left_out))
+    # That the calls are no worse than the scores says nothing if those are not confirmed.
+    if not summary.calls_hold or summary.performance.low > outcome.chance:
+        calls = "hold" if summary.calls_hold else "fail"
+        facts.append(Fact("Locked calls", calls, "by the rule that was fixed in training"))
+    seen = summary.training_samples_left_out
+    left_out = f"; {seen:,} left out as training samples" * bool(seen)
+    facts.append(Fact("Samples", f"{summary.samples:,}", outcome.tally + left_out))
     reading = "With 95% intervals; the dotted line is chance."
     if several:
         shown |= {f"{name}, as measured": one for name, one in summary.models.items()}
@@ -112,9 +116,10 @@ def methods_paragraphs(validation: Validation) -> list[str]:
         if summary.standardised
         else "It was applied unchanged, one sample at a time, with the threshold fixed in training."
     )
+    seen = summary.training_samples_left_out
     data = [
-        f"The validation cohort had {counted(summary.samples, 'sample')}, after "
-        f"{summary.training_samples_left_out} were left out as known to the model.",
+        f"The validation cohort had {counted(summary.samples, 'sample')}"
+        + (f", after leaving out {seen:,} that the model was trained on." if seen else "."),
         outcome.describe(),
     ]
     judged = [f"The main measure was the {outcome.metric_title}, with a 95% interval."]

@@ -113,23 +113,28 @@ def unseen_batch_caveats(
         rate, name, batch = min(failing)
         return [f"the {name} is only {rate:.2f} in the batch {batch!r}"]
     sizable = np.median([one.samples for one in results]) >= _SIZABLE
-    if new is not None and sizable and new.low <= outcome.chance:
+    # From a few batches the prediction interval is wide even if each of them does well.
+    doubtful = any(one.low is not None and one.low <= outcome.chance for one in results)
+    if new is not None and sizable and doubtful and new.low <= outcome.chance:
         return ["it may do no better than chance in a new batch or site"]
     return []
 
 
 def _failing_calls(cohort: Cohort, results: list[BatchResult]) -> list[tuple[float, str, str]]:
-    """Where one of two classes is called right clearly less often than by tossing a coin, and
-    less than half as often as in some other batch: a threshold may be meant to favour the other."""
+    """Where one of two classes is called right clearly less often than the threshold was locked
+    for. Without such a target, that is less often than by tossing a coin, and less than half as
+    often as in some other batch: a threshold may be meant to favour the other class."""
     if len(cohort.outcome.levels) != 2 or cohort.batches is None:
         return []
     found, labels = [], np.asarray(cohort.batches.labels)
     for name, side in zip(("specificity", "sensitivity"), cohort.outcome.sides(), strict=True):
         rates = {one.batch: rate for one in results if (rate := getattr(one, name)) is not None}
+        target = cohort.outcome.purpose.targets.get(name)
         for batch, rate in rates.items():
             count = len(np.unique(cohort.units[side & (labels == batch)]))
-            is_low = bdtr(round(rate * count), count, 0.5) < 0.05 / len(rates)
-            found += [(rate, name, batch)] * bool(is_low and 2 * rate < max(rates.values()))
+            is_low = bdtr(round(rate * count), count, target or 0.5) < 0.05 / len(rates)
+            if is_low and (target or 2 * rate < max(rates.values())):
+                found.append((rate, name, batch))
     return found
 
 

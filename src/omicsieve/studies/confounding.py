@@ -83,8 +83,9 @@ def design_caveats(cohort: Cohort) -> list[str]:
 
 
 def tie_caveats(ties: dict[str, float]) -> list[str]:
-    columns = f"the column{'s' * (len(ties) > 1)} {listing(ties, 3)}"
-    return [f"the result may reflect {columns}, strongly tied to the outcome"] * bool(ties)
+    noun, verb = ("columns", "are") if len(ties) > 1 else ("column", "is")
+    caveat = f"the result may reflect the {noun} {listing(ties, 3)}, which {verb} strongly tied to "
+    return [f"{caveat}the outcome"] * bool(ties)
 
 
 def filtering_caveats(shares: dict[str, float]) -> list[str]:

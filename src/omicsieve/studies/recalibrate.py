@@ -16,7 +16,7 @@ from omicsieve.protocol.model_file import FORMAT_VERSION, ModelFile
 from omicsieve.protocol.profiles import PanelProfile
 from omicsieve.runtime.workers import one_thread
 from omicsieve.studies.inspect import account
-from omicsieve.studies.summary import Summary
+from omicsieve.studies.summary import Summary, doubt_caveats, headline
 
 LEAST_SAMPLES = 5
 _ADVISED_SAMPLES = 20
@@ -63,12 +63,18 @@ def recalibrate(stored: ModelFile, cohort: Cohort) -> Recalibration:
         "profiles": [_in_one_lab(profile, units) for profile in stored.profiles],
         "parent": stored.checksum,
     }
+    caveats = ["it is not yet tested there"]
+    if units < _ADVISED_SAMPLES:
+        caveats.append("so few samples give the lab's offsets only roughly")
+    if not (cohort.has_outcome and stored.profiles):
+        caveats.append("it assumes that they have the training cohort's mix of outcomes")
     summary = RecalibrationSummary(
         verdict=stored.with_doubt(
-            f"The model is adapted to this lab from {source}, but not yet tested there: validate "
-            f"it on other samples. Its {counted(len(table), 'marker')}, weights and threshold "
-            "are unchanged."
+            f"{headline(f'The model is adapted to this lab from {source}', caveats)} Validate it "
+            f"on other samples. Its {counted(len(table), 'marker')}, weights and threshold are "
+            "unchanged."
         ),
+        caveats=[*doubt_caveats(stored.doubt), *caveats],
         account=account(cohort.replace(notes=matched.notes)),
         samples=len(usable),
         labelled=cohort.has_outcome,

@@ -19,11 +19,16 @@ class Summary(BaseModel):
     kind: str
     omicsieve_version: str = __version__
     verdict: str
-    # What would change a reader's mind, as the clauses after "but" in the verdict's first sentence.
+    # What would change a reader's mind, as the clauses with which the verdict starts out.
     caveats: list[str] = []
     seed: int | None = None
     # What was read and dropped, from `studies.inspect.account`.
     account: list[str] = []
+
+
+def doubt_caveats(doubt: str | None) -> list[str]:
+    """Of a later study of a model, whose verdict `ModelFile.with_doubt` leads with the same."""
+    return ["discovery found no reliable signal"] * (doubt is not None)
 
 
 def headline(claim: str, caveats: Sequence[str], evidence: str = "") -> str:

@@ -209,7 +209,7 @@ def test_figures_draw_on_the_callers_axes_and_results_show_a_summary():
         axes = Figure().add_subplot()
         assert draw(axes) is axes
         assert axes.has_data()
-    assert result.verdict in result._repr_html_()
+    assert result.verdict.split(". ")[0] in result._repr_html_()
 
 
 @pytest.mark.parametrize(

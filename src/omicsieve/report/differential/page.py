@@ -1,5 +1,6 @@
 """The report of `differential`."""
 
+import numpy as np
 import pandas as pd
 
 from omicsieve.document.page import (
@@ -15,6 +16,7 @@ from omicsieve.document.page import (
 from omicsieve.errors import counted, joined
 from omicsieve.report.differential import figures
 from omicsieve.report.differential.methods import methods_paragraphs, references
+from omicsieve.report.tables import repeats, three_digits
 from omicsieve.studies.cohort_table import cohort_table
 from omicsieve.studies.differential.study import Differential
 
@@ -58,7 +60,7 @@ def _facts(analysis: Differential) -> list[Fact]:
     summary = analysis.summary
     below = f"FDR below {summary.fdr:g}"
     facts = [
-        Fact("Features found", f"{summary.discoveries:,}", f"of {summary.tested:,}, {below}"),
+        Fact("Significant features", f"{summary.discoveries:,}", f"of {summary.tested:,}, {below}"),
         Fact("Samples", f"{summary.samples:,}", ""),
     ]
     if summary.samples == len(analysis.cohort):
@@ -66,24 +68,24 @@ def _facts(analysis: Differential) -> list[Fact]:
     if summary.detection_discoveries is not None:
         facts.append(Fact("Differ in detection", f"{summary.detection_discoveries:,}", below))
     if summary.studies:
-        differing = f"{summary.heterogeneous:,} of the found differ between them"
+        differing = f"effects differ for {summary.heterogeneous:,} of the significant features"
         facts.append(Fact("Studies or batches", str(len(summary.studies)), differing))
     if summary.gene_sets_tested is not None:
         tested = f"of {summary.gene_sets_tested:,}, {below}"
-        facts.append(Fact("Gene sets found", f"{summary.gene_set_discoveries:,}", tested))
+        facts.append(Fact("Significant gene sets", f"{summary.gene_set_discoveries:,}", tested))
     return facts
 
 
 def _names(analysis: Differential, table: pd.DataFrame) -> dict[str, pd.Series]:
     columns = {"Feature": table["feature"]}
-    if table["symbol"].notna().any():
+    if not repeats(table["symbol"], table["feature"]):
         columns = {"Symbol": table["symbol"], **columns}
     return columns | ({"Block": table["block"]} if len(analysis.blocks) > 1 else {})
 
 
 def _interval(table: pd.DataFrame, prefix: str = "") -> list[str]:
     ends = zip(table[f"{prefix}low"], table[f"{prefix}high"], strict=True)
-    return ["" if pd.isna(low) else f"{low:.3g} to {high:.3g}" for low, high in ends]
+    return ["" if pd.isna(a) else f"{three_digits(a)} to {three_digits(b)}" for a, b in ends]
 
 
 def _formatted(column: pd.Series, form: str = "{:.2g}") -> pd.Series:
@@ -103,15 +105,19 @@ def _feature_table(analysis: Differential) -> Table:
     columns = _names(analysis, table) | ({"Contrast": table["contrast"]} if several else {})
     columns |= {"Effect": table["effect"], "95% interval": _interval(table)}
     if "hazard_ratio" in table:
-        columns["Hazard ratio"] = table["hazard_ratio"]
+        with np.errstate(over="ignore"):
+            limits = _interval(np.exp(table[["low", "high"]]))
+        columns |= {"Hazard ratio": table["hazard_ratio"], "Its 95% interval": limits}
     columns |= {"p": _formatted(table["p_value"]), "FDR": _formatted(table["fdr"])}
     shown = pd.DataFrame(columns)
     if analysis.cohort.outcome.levels and not several:
-        shown = shown.join(_by_band(analysis, table, "mean", "{:.3g}"))
+        shown = shown.join(_by_band(analysis, table, "mean", "{:z.2f}"))
     if (table["detected"] < 1).any():
         shown["Detected"] = _formatted(table["detected"], "{:.0%}")
     caption = f"The effect is the {joined(block.effect for block in summary.blocks)}"
-    if several:
+    if "hazard_ratio" in table:
+        caption += " for one unit of the feature, which on a log2 scale is a doubling"
+    elif several:
         caption += " in the feature's strongest contrast; p and FDR are for all classes together"
     elif analysis.cohort.outcome.levels:
         caption += f", {summary.contrasts[0]}; the means are not adjusted"
@@ -161,8 +167,8 @@ def _studies_section(analysis: Differential) -> Section:
     if len(found):
         agree = (found["studies_agreeing"] == found["studies"]) & (found["studies"] > 1)
         lead += (
-            f" Of the {counted(len(found), 'feature')} found, {agree.sum():,} point the same way "
-            f"wherever they could be estimated, and {summary.heterogeneous:,} differ in size "
+            f" Of the {counted(len(found), 'significant feature')}, {agree.sum():,} point the same "
+            f"way wherever they could be estimated, and {summary.heterogeneous:,} differ in size "
             "between them (Cochran's Q, p < 0.05)."
         )
     agreeing = zip(top["studies_agreeing"], top["studies"], strict=True)

@@ -28,6 +28,7 @@ from omicsieve.report.enrichment import enrichment_section
 from omicsieve.report.figures import estimates, samples
 from omicsieve.report.figures.predictions import prediction_figures
 from omicsieve.report.metrics import estimate_fact, locked_rate_facts, metrics_table
+from omicsieve.report.tables import repeats
 from omicsieve.studies.discover.outer import ACROSS_BATCHES, ALL_FEATURES, BATCH_ALONE
 from omicsieve.studies.discover.signature import LEAST_SUBSTITUTE_CORRELATION
 from omicsieve.studies.discover.study import Discovery, DiscoverySummary
@@ -84,11 +85,9 @@ def _facts(discovery: Discovery) -> list[Fact]:
         p_value = Fact(
             "Permutation p",
             f"{test.p_value:.2g}",
-            f"{test.count} permutations, mean {test.mean:.2f}",
+            f"from {test.count:,} permutations",
         )
-    stability = (
-        "" if summary.stability is None else f"stability {summary.stability:.2f}, from 0 to 1"
-    )
+    stability = "" if summary.stability is None else f"stability {summary.stability:.2f} out of 1"
     return [
         *facts,
         p_value,
@@ -132,18 +131,21 @@ def _panel(discovery: Discovery) -> Section:
         }
     )
     needless = {
-        "Feature": table["Marker"].equals(table["Feature"]),
+        "Feature": repeats(table["Marker"], table["Feature"]),
         "Block": len(discovery.cohort.blocks) == 1,
-        "Weight": signature["weight"].isna().all(),
-        "q": signature["q_value"].isna().all(),
     }
     score = "that class's" if discovery.cohort.outcome.targets.shape[1] > 1 else "the model's"
-    caption = (
-        f"Direction: of the marker on its own; a reference only shows the sample's level. "
-        f"Weight: the change in {score} score for one "
-        "standard deviation of the marker, given the others. "
-        "Selected: the share of the resampled analyses that chose it too. Substitutes: features "
-        f"that would serve about as well (correlation of {LEAST_SUBSTITUTE_CORRELATION} or more)."
+    reference = "; a reference only shows the sample's overall level"
+    meanings = {
+        "Direction": f"of the marker on its own{reference * any(signature['role'] == 'reference')}",
+        "Weight": f"the change in {score} score for one standard deviation of the marker, given "
+        "the others",
+        "Selected": "the share of the resampled analyses that chose it too",
+        "Substitutes": "features that would serve about as well (correlation of "
+        f"{LEAST_SUBSTITUTE_CORRELATION} or more)",
+    }
+    caption = " ".join(
+        f"{name}: {meaning}." for name, meaning in meanings.items() if any(table[name].fillna(""))
     )
     items: list[Item] = [
         Table(table.drop(columns=[name for name in needless if needless[name]]), caption),
@@ -304,7 +306,7 @@ def _samples(discovery: Discovery) -> Section:
         colourings["batch"] = pd.Categorical(cohort.batches.labels)
     for name, groups in colourings.items() if discovery.sample_map.shape[1] == 3 else ():
         reading = (
-            "Principal components of the most variable features, found without the outcome. Near "
+            "Principal components of the most variable features, found without the outcome. Close "
             "points are alike; look for outliers, and for clusters that the study did not plan."
         )
         data = discovery.sample_map.assign(group=groups[discovery.sample_map.index])

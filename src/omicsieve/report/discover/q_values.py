@@ -19,10 +19,11 @@ def established(q_values: pd.Series) -> str:
             "the features with the outcome's help."
         )
     return (
-        f"Established, with q of {ESTABLISHED} or less: {(q_values <= ESTABLISHED).sum()} of "
-        f"{counted(q_values.count(), 'marker')}. Among the markers up to a given q, at most that "
-        "share is expected to be unrelated to the outcome. A marker with a higher q may still "
-        "help the panel, but this cohort does not show that it is related on its own."
+        f"q is a false discovery rate, and is {ESTABLISHED} or less for "
+        f"{(q_values <= ESTABLISHED).sum()} of {counted(q_values.count(), 'marker')}. Of such "
+        f"markers, at most {ESTABLISHED:.0%} are expected to be unrelated to the outcome. A marker "
+        "with a higher q may still help the panel, but this cohort does not show that it is "
+        "related on its own."
     )
 
 

@@ -30,7 +30,7 @@ _LETTER_WIDTH, _LETTER_HEIGHT = 0.017, 0.04
 def _points(ax: Axes, data: pd.DataFrame, x: pd.Series, y: pd.Series) -> None:
     """`data` has `effect` and `discovery`."""
     found, rises = data["discovery"], data["effect"] > 0
-    kinds = {"higher": found & rises, "lower": found & ~rises, "not found": ~found}
+    kinds = {"higher": found & rises, "lower": found & ~rises, "others": ~found}
     handles = [
         ax.plot(
             x[rows],
@@ -89,7 +89,7 @@ def mean_difference(data: pd.DataFrame, ax: Axes, effect: str) -> None:
     """`data` has mean, effect and discovery."""
     _points(ax, data, data["mean"], data["effect"])
     ax.axhline(0, color=INK, linewidth=0.6)
-    ax.set(xlabel="Mean prepared value", ylabel=short(effect, 44))
+    ax.set(xlabel="Mean value after preprocessing", ylabel=short(effect, 44))
 
 
 def p_value_histogram(data: pd.DataFrame, ax: Axes) -> None:

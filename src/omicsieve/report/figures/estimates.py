@@ -28,12 +28,14 @@ def _errors(data: pd.DataFrame) -> Floats:
 def forest(data: pd.DataFrame, ax: Axes, metric: str, chance: float) -> None:
     """Names stand above their intervals, so that the figure fits a phone."""
     places = np.arange(len(data))
+    across: Any = {"transform": ax.get_yaxis_transform(), "linewidth": 0.8, "zorder": 0}
+    ax.hlines(places, 0, 1, color="#DDE2E7", **across)  # leads from each name to its interval
     ax.errorbar(data["estimate"], places, xerr=_errors(data), fmt="o", color=ACCENT, capsize=3)
     ax.axvline(chance, color=GREY, linestyle=":", linewidth=1)
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
     for place, name in enumerate(data.iloc[:, 0]):
         where = {"transform": ax.get_yaxis_transform(), "color": INK, "bbox": backing}
-        ax.text(0, place - 0.27, short(name, 56), where)
+        ax.text(0, place - 0.24, short(name, 56), where)
     ax.set(xlabel=metric, ylim=(len(data) - 0.6, -0.7), yticks=[])
     ax.spines["left"].set_visible(False)
 

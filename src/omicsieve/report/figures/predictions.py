@@ -1,7 +1,7 @@
 """Predictions against the observed outcome."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -108,21 +108,36 @@ def survival_curves(data: pd.DataFrame, ax: Axes) -> None:
     end = max(data["time"].max(), 1e-300)
     ax.set(ylabel="Share without the event", ylim=(0, 1.02), xlim=(0, end))
     ax.locator_params(axis="x", nbins=5)
-    ticks = [tick for tick in ax.get_xticks() if tick <= end]
-    at_risk = [
-        np.append(curve["at_risk"], 0)[np.searchsorted(curve["time"], ticks)] for _, curve in groups
-    ]
-    labels = [
-        "\n".join([f"{tick:g}", *(f"({count:.0f})" for count in counts)])
-        for tick, *counts in zip(ticks, *at_risk, strict=True)
-    ]
-    ax.set_xticks(ticks, labels)
-    axis = f"Time in {unit}" if (unit := data["unit"].iloc[0]) else "Time"
-    ax.set_xlabel(f"{axis} (still followed: {', '.join(str(name) for name, _ in groups)})")
+    ax.set_xlabel(f"Time in {unit}" if (unit := data["unit"].iloc[0]) else "Time")
+    ax.set_xticks([tick for tick in ax.get_xticks() if tick <= end])
+    _numbers_at_risk(ax, groups)
     legend(ax, lines, [name for name, _ in groups])
 
 
+def _numbers_at_risk(ax: Axes, groups: list[tuple[str, pd.DataFrame]]) -> None:
+    """A row for each group under the time axis, as journals ask."""
+    ticks, names = ax.get_xticks(), short_apart((name for name, _ in groups), 12)
+
+    def write(text: str, time: float, row: int, shift: int = 0, **look: Any) -> None:
+        offset, along = (shift, -42 - 11 * row), ax.get_xaxis_transform()
+        look |= {"size": 8, "annotation_clip": False}
+        ax.annotate(text, (time, 0), offset, along, "offset points", **look)
+
+    write("At risk", 0, 0, -16, ha="right", color=INK)
+    for n, (name, (_, curve)) in enumerate(zip(names, groups, strict=True)):
+        write(name, 0, n + 1, -16, ha="right", color=colour(n))
+        counts = np.append(curve["at_risk"], 0)[np.searchsorted(curve["time"], ticks)]
+        for tick, count in zip(ticks, counts, strict=True):
+            write(f"{count:.0f}", tick, n + 1, ha="center", color=colour(n))
+
+
 _CURVES: dict[str, tuple[str, str, Callable[[pd.DataFrame, Axes], None]]] = {
+    "kaplan_meier": (
+        "Survival by predicted risk",
+        "Kaplan-Meier curves of the risk groups, with 95% bands. A tick marks a sample that was "
+        "censored. The wider apart, the better.",
+        survival_curves,
+    ),
     "roc": (
         "ROC curve",
         "The nearer the top left corner, the better the classes are told apart; the dotted line "
@@ -151,12 +166,6 @@ _CURVES: dict[str, tuple[str, str, Callable[[pd.DataFrame, Axes], None]]] = {
         "Predicted against observed",
         "Each point is a sample; on the dotted line the prediction is exact.",
         predicted_against_observed,
-    ),
-    "kaplan_meier": (
-        "Survival by predicted risk",
-        "Kaplan-Meier curves of the risk groups, cut at the median risk, with 95% bands. A tick "
-        "marks a sample that was censored. The wider apart, the better.",
-        survival_curves,
     ),
 }
 

@@ -4,7 +4,7 @@ for (const box of document.querySelectorAll(".search")) {
   const texts = rows.map((row) => row.join(" ").toLowerCase());
   const input = box.querySelector("input"), count = box.querySelector("output");
   const more = box.querySelector("button"), table = box.nextElementSibling.querySelector("table");
-  const headings = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
+  const headings = [...table.tHead.rows[0].cells];
   const first = table.tBodies[0].rows.length;
   let limit = first;
 
@@ -17,7 +17,8 @@ for (const box of document.querySelectorAll(".search")) {
       row.forEach((text, i) => {
         const cell = line.insertCell();
         cell.textContent = text;
-        cell.dataset.column = headings[i];
+        cell.dataset.column = headings[i].textContent;
+        cell.className = headings[i].className;
         cell.classList.toggle("long", /\S{16}/.test(text));
       });
     }

@@ -222,9 +222,9 @@ def _verdict(standings: list[Standing], best: Standing, caveats: list[str]) -> s
     if len(standings) == 1:
         return headline(f"{start} has {figures}", caveats)
     text = headline(f"{start} ranks best of {len(standings)}", caveats, f"it has {figures}")
-    if best is reference:
-        return text
-    return (
-        f"{text} Its difference from {reference.protocol} is {best.difference:+.3f} (95% interval "
-        f"{best.difference_low:+.3f} to {best.difference_high:+.3f})."
-    )
+    if best is not reference:
+        text += (
+            f" Its difference from {reference.protocol} is {best.difference:+.3f} (95% interval "
+            f"{best.difference_low:+.3f} to {best.difference_high:+.3f})."
+        )
+    return f"{text} Being picked flatters a winner's score, so confirm it on other cohorts."

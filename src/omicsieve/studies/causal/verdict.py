@@ -36,32 +36,37 @@ def local_verdict(
     tables: dict[str, pd.DataFrame],
 ) -> tuple[str, list[str]]:
     """The verdict and its caveats. The table of members starts with the neighbours."""
-    name, among = table.labels[question.target], counted(len(question.variables) - 1, "candidate")
+    (name,), label = table.names([question.target]), table.labels[question.target]
+    among = counted(len(question.variables) - 1, "candidate")
     start, count = f"Among {among}, {TITLES[question.method]}", len(neighbours)
     if not count:
         caveats = ["weak ones may need more samples"]
         return headline(f"{start} finds no neighbour of {name}", caveats), caveats
     members, names = tables["members"], list(table.names(neighbours))
     caveats = [f"{table.labels[leak]} gives it exactly, which is a likely leak" for leak in leaks]
+    if same := sum(table.labels[one] == label for one in neighbours):
+        which = "that neighbour" if count == 1 else f"{same} of the neighbours"
+        caveats.append(f"{which} only {'measures' if same == 1 else 'measure'} {label} again")
     if "frequency" in members:
         shares, edges = members["frequency"].head(count), tables["edges"]
-        names = [
-            f"{one} ({share:.0%} of bootstraps)" for one, share in zip(names, shares, strict=True)
-        ]
+        names = [f"{one} in {share:.0%}" for one, share in zip(names, shares, strict=True)]
+        names[0] += " of bootstraps"
         own = edges[["source", "target"]].eq(table.features.ids[question.target]).any(axis=1)
-        caveats += _unstable(shares, "neighbour") + _direction_caveats(edges[own])
-        caveats += _unstable(edges["confidence"][~own], "further edge")
+        caveats += _unstable(shares, "neighbour")
+        caveats += _unstable(edges["confidence"][~own], "further edge") + _direction_caveats(edges)
     else:
         caveats.append(_UNCHECKED)
     if tied := tables["equivalents"]["member"].nunique():
-        which = "it" if count == 1 else f"{tied} of them"
+        which = "the neighbour" if count == 1 else f"{tied} of the neighbours"
         caveats.append(f"the data cannot tell {which} from equivalent features")
     shown = names[:_MOST_NAMED] + [f"{count - _MOST_NAMED:,} more"] * (count > _MOST_NAMED)
     claim = f"{start} proposes {counted(count, 'neighbour')} of {name} as {_to_test(count)}"
     evidence = f"the {'neighbour is' if count == 1 else 'neighbours are'} {joined(shown)}"
+    if "frequency" in members:
+        evidence = f"the search finds {joined(shown)}"
     text, spouses = headline(claim, caveats, evidence), len(members) - count
     if question.wants_spouses:
-        text += f" The search finds {counted(spouses, 'spouse') if spouses else 'no spouse'}."
+        text += f" It finds {counted(spouses, 'spouse') if spouses else 'no spouse'}."
     return text, caveats
 
 

@@ -24,7 +24,10 @@ def caveats(summary: ComparisonSummary, cohort: Cohort, curves: pd.DataFrame) ->
     elif _stabilities(summary, curves).max() < _POOR_STABILITY:
         lines.append("no method gives a stable list from subsample to subsample")
     if functional and functional.p_value < 0.05 and not functional.distinct_p_value < 0.05:
-        lines.append("their lists are clearly alike in function only through the genes they share")
+        lines.append(
+            "without the genes that they share, their lists are not shown to be more alike in "
+            "function than random lists"
+        )
     return lines
 
 
@@ -37,7 +40,7 @@ def verdict(summary: ComparisonSummary, cohort: Cohort, curves: pd.DataFrame) ->
     )
     own = curves.set_index(["method", "size"]).at[(best.method, best.size), "nogueira"]
     source = (
-        f"Before that it is {best.apparent:.2f}, from {best.method} with "
+        f"Uncorrected it is {best.apparent:.2f}, from {best.method} with "
         f"{counted(best.size, 'feature')}{'' if isnan(own) else f' and a stability of {own:.2f}'}."
     )
     if isnan(overlap.mean):
@@ -72,7 +75,7 @@ def _extremes(stability: pd.Series, size: int) -> str:
 
 def _against_random(value: float, chance: float, p_value: float) -> str:
     relation = "above" if p_value < 0.05 else "below" if value < chance else "not clearly above"
-    return f"{value:.2f}, {relation} the {chance:.2f} of chance"
+    return f"{value:.2f}, which is {relation} the chance level of {chance:.2f}"
 
 
 def _without_shared(functional: Functional) -> str:
@@ -127,11 +130,11 @@ def _on_function(functional: Functional) -> str:
     )
     if isnan(functional.distinct_chance):
         return sentence
-    meaning = "do" if functional.distinct_p_value < 0.05 else "are not shown to do"
+    meaning = "have" if functional.distinct_p_value < 0.05 else "are not shown to have"
     return (
         f"{sentence} Without them it is {_without_shared(functional)} "
         f"(p = {functional.distinct_p_value:.2g}), so the lists' different genes {meaning} similar "
-        "jobs."
+        "functions."
     )
 
 

@@ -73,7 +73,7 @@ def comparisons_sentence(found: Comparisons, metric: str) -> str:
         text = (
             f" The score is {relation} {rival.column}: {metric} {rival.model.estimate:.2f} against "
             f"{rival.other.estimate:.2f} in the same {rival.samples:,} samples, a difference of "
-            f"{gap.estimate:+.2f} ({gap.low:+.2f} to {gap.high:+.2f})."
+            f"{gap.estimate:+z.2f} ({gap.low:+.2f} to {gap.high:+.2f})."
         )
     for one in _uneven(found):
         text += f" The {metric} differs by {one.column} (p = {one.p_value:.2g})."

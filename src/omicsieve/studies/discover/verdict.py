@@ -20,7 +20,7 @@ _FEW_UNITS = 20
 
 
 def signed(gain: Performance) -> str:
-    return f"{gain.estimate:+.2f} (95% interval {gain.low:+.2f} to {gain.high:+.2f})"
+    return f"{gain.estimate:+z.2f} (95% interval {gain.low:+.2f} to {gain.high:+.2f})"
 
 
 def confounded(outcome: Outcome, batch: str, performance: Performance) -> tuple[Signal, str]:

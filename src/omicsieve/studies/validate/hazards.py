@@ -108,8 +108,8 @@ def _warnings(found: Hazards) -> list[str]:
     if alone is not None and adjusted is not None and adjusted.samples < alone.samples:
         lost = counted(alone.samples - adjusted.samples, "sample")
         lines.append(
-            f"The adjusted hazard ratios leave out {lost} with a gap in any of "
-            f"{joined(found.adjusted_for)}."
+            f"The adjusted hazard ratios leave out {lost} without a value for "
+            f"{'one of ' * (len(found.adjusted_for) > 1)}{joined(found.adjusted_for)}."
         )
     return lines
 

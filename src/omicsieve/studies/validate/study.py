@@ -34,14 +34,16 @@ from omicsieve.studies.comparisons.questions import (
     comparisons_sentence,
 )
 from omicsieve.studies.comparisons.versus import PairedDifference, paired_difference
-from omicsieve.studies.confounding import batch_caveats
+from omicsieve.studies.confounding import batch_caveats, leak_caveats
 from omicsieve.studies.discover.verdict import signed
 from omicsieve.studies.inspect import account
-from omicsieve.studies.summary import Summary
+from omicsieve.studies.leaks import leaking_features
+from omicsieve.studies.summary import Summary, doubt_caveats
 from omicsieve.studies.validate import verdict
 from omicsieve.studies.validate.hazards import Hazards, hazard_caveats, hazard_sentence, hazards
 
 ANOTHER_SCALE = "The data is on another scale than the model was trained on"
+_UNCHECKED = "could not be checked"
 _BOOTSTRAPS = 500
 
 
@@ -130,16 +132,22 @@ def validate(
     batches = by_batch(cohort, np.arange(len(cohort)), predicted)
     next_batch = new_batch(outcome, batches)
     metrics = all_metrics(cohort, on_all_rows(predicted), None, prevalence)
+    markers = set(stored.signature)
     caveats = [
+        *leak_caveats([one for one in leaking_features(cohorts[best]) if one in markers]),
         *batch_caveats(cohort),
+        *["it may have been trained on these samples"] * any(_UNCHECKED in w for w in warnings),
         *hazard_caveats(ratios),
         *comparison_caveats(comparisons, outcome.metric_title),
         *unseen_batch_caveats(cohort, measured, batches, next_batch),
         *verdict.caveats(agreement, gain, metrics, standardise),
     ] * (measured.low > outcome.chance)
     sentence = verdict.sentence(cohort, measured, then, agreement, failure, choice, caveats)
+    if failure is not None and measured.low > outcome.chance:
+        caveats.insert(0, "calls fail in this cohort")
     if any(line.startswith(ANOTHER_SCALE) for line in warnings):
         sentence = f"{ANOTHER_SCALE}. {sentence}"
+        caveats.insert(0, ANOTHER_SCALE.removeprefix("The "))
     if gain is not None:
         sentence += f" The gain over the covariates alone is {signed(gain)}."
     sentence += hazard_sentence(ratios) + comparisons_sentence(comparisons, outcome.metric_title)
@@ -152,7 +160,7 @@ def validate(
         account=account(cohort),
         performance=measured,
         agreement=agreement,
-        caveats=caveats,
+        caveats=[*doubt_caveats(stored.doubt), *caveats],
         calls_hold=failure is None,
         difference=verdict.difference(measured, then),
         by_batch=batches,
@@ -205,7 +213,7 @@ def unseen(models: dict[str, ModelFile], cohort: Cohort) -> tuple[Cohort, list[s
         marks = [f.recognise(block) for f in stored.training_samples for block in cohort.blocks]
         if all(mark is None for mark in marks):
             warnings.append(
-                f"Whether {name} was trained on any of these samples could not be checked, as the "
+                f"Whether {name} was trained on any of these samples {_UNCHECKED}, as the "
                 "data has no features by which the model can tell its samples apart."
             )
         seen |= np.any([mark for mark in marks if mark is not None], axis=0)

@@ -72,7 +72,7 @@ def sentence(
     claim = "The model predicts better than chance" if works else "The model is not confirmed"
     opening = headline(claim, qualified_by, figures)
     if failure is not None and works:
-        scores = headline("Its scores do beat chance", qualified_by, figures)
+        scores = headline("It does rank the samples better than chance", qualified_by, figures)
         opening = f"The model's calls fail in this cohort: {failure}. {scores}"
     if then is None or (change := difference(now, then)) is None:
         return f"{opening} It has no discovery estimate to compare with."
@@ -81,9 +81,14 @@ def sentence(
             f"This cohort is too small to confirm or refute the model: {figures}. The interval "
             f"holds both chance and the discovery estimate of {then.estimate:.2f}."
         )
-    gap = f"{change.estimate:+.2f} ({change.low:+.2f} to {change.high:+.2f})"
+    gap = f"{change.estimate:+z.2f} ({change.low:+.2f} to {change.high:+.2f})"
     relations = {"agrees": "agrees with", "worse": "is worse than", "better": "is better than"}
-    if found in relations:
+    if found == "worse" and change.high >= 0:
+        closing = (
+            f"That interval holds chance, and lies below the discovery estimate of {then}. The "
+            f"difference is {gap}."
+        )
+    elif found in relations:
         closing = (
             f"That {relations[found]} the discovery estimate of {then}, by a difference of {gap}."
         )
