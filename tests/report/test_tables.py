@@ -36,6 +36,12 @@ def test_a_column_without_values_is_left_out():
     assert (layout.headings, layout.rows) == (["a", "c"], [["x", ""], ["", "0.00"]])
 
 
+def test_two_columns_of_long_text_are_stacked_on_a_phone():
+    one = pd.DataFrame({"Subtype": ["S1"], "Higher": ["CD79B, " * 10], "Lower": ["ANXA1"]})
+    assert not TableLayout.of(Table(one)).stacks
+    assert TableLayout.of(Table(one.assign(Lower=one["Higher"]))).stacks
+
+
 def test_numbers_keep_their_precision():
     values = 0.5, 19.0, 99.96, 12345.6, -0.0
     assert list(map(three_digits, values)) == ["0.500", "19.0", "100", "12,346", "0.00"]

@@ -14,6 +14,8 @@ _NUMBERS = re.compile(r"(?:[-+−<>\d.,%e∞() ]|to|of)*")
 # The most columns that fit a phone side by side: as they are, and under headings turned sideways.
 _FIT_A_PHONE, _FIT_IF_TURNED = 3, 10
 _LONG_WORD = 16  # letters; such a word may be broken anywhere
+_SHORT_PHRASE = 22  # letters
+_LONG_TEXT = 60  # letters; two columns of such cells do not fit a phone
 
 
 def cell(value: object) -> str:
@@ -38,7 +40,7 @@ class TableLayout:
 
     headings: list[str]
     rows: list[list[str]]
-    numeric: list[bool]  # for each column; its cells are kept on one line
+    kinds: list[str]  # each column's class in the style sheet
     stacks: bool  # on a phone, each row becomes a few lines of labelled values
     width: int  # in digits of the page's text, with the headings level
 
@@ -54,14 +56,22 @@ class TableLayout:
             max(_longest_word(name), min(_longest_word(" ".join(cells)), _LONG_WORD))
             for name, cells in shown
         ]
+        wordy = sum(max(map(len, cells), default=0) > _LONG_TEXT for _, cells in shown)
         return cls(
             [name for name, _ in columns],
             [list(row) for row in zip(*(cells for _, cells in columns), strict=True)],
-            [all(map(_NUMBERS.fullmatch, cells)) for _, cells in shown],
-            len(columns) > (_FIT_IF_TURNED if table.dense else _FIT_A_PHONE),
+            [_kind(cells) for _, cells in shown],
+            len(columns) > (_FIT_IF_TURNED if table.dense else _FIT_A_PHONE) or wordy > 1,
             # A table's text is nine tenths of the page's, and each column has its padding.
             math.ceil(sum(0.9 * letters + 1.4 for letters in words)),
         )
+
+
+def _kind(cells: list[str]) -> str:
+    """Numbers are always kept on one line, and short phrases if the page is wide."""
+    if all(map(_NUMBERS.fullmatch, cells)):
+        return "number"
+    return "phrase" if max(map(len, cells)) <= _SHORT_PHRASE else "text"
 
 
 def has_long_word(text: str) -> bool:

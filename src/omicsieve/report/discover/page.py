@@ -35,6 +35,7 @@ from omicsieve.studies.discover.study import Discovery, DiscoverySummary
 from omicsieve.studies.discover.verdict import signed
 
 _MOST_MARKERS_DRAWN = 20
+_UNBROKEN_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
 def discovery_page(discovery: Discovery) -> Page:
@@ -127,7 +128,7 @@ def _panel(discovery: Discovery) -> Section:
             "Weight": signature["weight"].map(lambda w: "" if np.isnan(w) else f"{w:+.2g}"),
             "Selected": signature["frequency"].map("{:.0%}".format),
             "q": signature["q_value"].map(q_text),
-            "Substitutes": signature["substitutes"],
+            "Substitutes": signature["substitutes"].replace(" = ", _UNBROKEN_EQUALS, regex=True),
         }
     )
     needless = {
@@ -193,8 +194,8 @@ def _performance(discovery: Discovery) -> Section:
         figures.insert(2, Figure("panel_size", "Performance by panel size", reading, table, draw))
     opening = (
         "Every figure here comes from samples that the model had not seen, by "
-        f"{discovery.estimator.describe()}. Curves pool the repeats, and counts are "
-        "their mean."
+        f"{discovery.estimator.describe()}. Counts are the mean over the repeats. Curves pool all "
+        "folds and batches, so they can look somewhat worse than an estimate made within each."
     )
     table_of_metrics = metrics_table(outcome, summary.metrics, discovery.protocol.prevalence)
     return Section("Performance", [opening, *figures, table_of_metrics])

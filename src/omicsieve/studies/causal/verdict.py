@@ -36,6 +36,7 @@ def local_verdict(
     tables: dict[str, pd.DataFrame],
 ) -> tuple[str, list[str]]:
     """The verdict and its caveats. The table of members starts with the neighbours."""
+    assert question.target is not None
     (name,), label = table.names([question.target]), table.labels[question.target]
     among = counted(len(question.variables) - 1, "candidate")
     start, count = f"Among {among}, {TITLES[question.method]}", len(neighbours)
