@@ -92,6 +92,13 @@ def test_a_folder_of_htseq_files(write, tmp_path):
         sv.read(tmp_path / "counts", samples=sheet)
 
 
+def test_a_folder_of_spectra_with_whole_intensities_is_not_htseq_output(write, tmp_path):
+    for name in "ab":
+        points = (f"{1000 + n * 0.102:.4f}\t{3000 + n % 7}\n" for n in range(2000))
+        write("".join(points), f"spectra/{name}.txt")
+    assert block(sv.read(tmp_path / "spectra")).assay == "spectra"
+
+
 def test_a_folder_of_featurecounts_files(write, tmp_path):
     for name, count in (("a", 4), ("b", 9)):
         text = f"Geneid\tChr\tStart\tEnd\tStrand\tLength\t{name}.bam\ng1\t1\t5\t9\t+\t5\t{count}\n"

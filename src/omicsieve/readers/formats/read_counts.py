@@ -1,5 +1,6 @@
 """featureCounts and HTSeq: one table of read counts, or a folder of them."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from omicsieve.readers.table.measurements import features_in_rows
 from omicsieve.readers.table.parsed import ParsedTable
 
 _FEATURECOUNTS = ["geneid", "chr", "start", "end", "strand", "length"]
+_FRACTION = re.compile(r"\d+\.\d+")
 _TEXT_SUFFIXES = ("", ".txt", ".tsv", ".csv", ".tab", ".out", ".count", ".counts", ".htseq")
 
 
@@ -32,7 +34,8 @@ def _is_headless(source: Source) -> bool:
     first = source.head[0].cells
     named = not first[0] or names.is_named(first[0], names.FEATURE, names.ANY_ID, names.SAMPLE)
     counts = all(len(cells) == len(first) > 1 and cells[-1].isdecimal() for _, cells in source.head)
-    return counts and not named
+    are_masses = any(_FRACTION.fullmatch(cells[0]) for _, cells in source.head)
+    return counts and not named and not are_masses
 
 
 def _count_files(folder: Source, options: ReadOptions) -> list[Source]:
