@@ -5,7 +5,7 @@ import pytest
 pytest.importorskip("fastapi")
 pytest.importorskip("uvicorn")
 
-from tests.app.site import served
+from tests.app.site import opened, served
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +18,7 @@ def _site(tmp_path_factory):
 def site(_site):
     """One server for most tests, with empty forms and no run under way."""
     yield _site
+    _site.workspace.forms.forget_tabs()
     for form in ("analyse", "apply"):
         _site.http.post(f"/forms/{form}/clear")
     for run in _site.workspace.runs.all():
@@ -29,21 +30,12 @@ def browser():
     playwright = pytest.importorskip("playwright.sync_api")
     if (chromium := shutil.which("chromium")) is None:
         pytest.skip("needs a chromium on the PATH")
-    playwright.expect.set_options(timeout=300_000)  # A first run compiles the kernels.
+    playwright.expect.set_options(timeout=240_000)  # A first run compiles the kernels.
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
 def page(browser, site):
-    """The open page. It must raise no error, break no policy, and ask no other address."""
-    faults = []
-    with browser.new_context(viewport={"width": 1100, "height": 800}) as context:
-        page = context.new_page()
-        page.set_default_timeout(120_000)  # A first reading compiles the kernels.
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda to: to.url.startswith(site.origin) or faults.append(to.url))
-        page.goto(site.access.link)
+    with opened(browser, site) as page:
         yield page
-    assert not faults

@@ -10,6 +10,13 @@ import psutil
 from omicsieve.app.server import prepared
 from tests.support import simulate
 
+# A protocol that no test sees the end of, and whose steps are kept for resuming.
+ENDLESS = b"""format_version = 2
+extends = "quick"
+permutation_statistic = "search"
+permutations = 50000
+"""
+
 
 def table(seed=0, **settings):
     """Measurements with their outcome, in one table."""
@@ -62,8 +69,8 @@ class Site:
 
     def choose(self, form="analyse", **fields):
         """Change the form, and return what is then understood of it."""
-        self.workspace.save_form(self.workspace.forms[form].changed(**fields))
-        return self.workspace.survey(self.workspace.forms[form])
+        self.workspace.save_form(self.workspace.forms.get(form).changed(**fields))
+        return self.workspace.survey(self.workspace.forms.get(form))
 
     def start(self, form="analyse"):
         path = self.http.post(f"/forms/{form}/start").url.path
@@ -86,3 +93,18 @@ def served(folder, jobs=1):
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def opened(browser, site):
+    """The page in a browser. It must raise no error, break no policy, and ask no other address."""
+    faults = []
+    with browser.new_context(viewport={"width": 1100, "height": 800}) as context:
+        context.set_default_timeout(120_000)  # A first reading compiles the kernels.
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
+        context.on("request", lambda to: to.url.startswith(site.origin) or faults.append(to.url))
+        page = context.new_page()
+        page.goto(site.access.link)
+        yield page
+    assert not faults

@@ -54,17 +54,50 @@ def test_spectra_take_their_ids_from_their_own_names(site):
     assert survey.columns["class"].levels == {"a": 5, "b": 3}
 
 
-@pytest.mark.parametrize(("name", "moved"), [("Sample sheet.csv", False), ("info.csv", True)])
-def test_a_sheet_that_comes_with_the_data_supplies_no_features(site, name, moved):
+@pytest.mark.parametrize("name", ["Sample sheet.csv", "info.csv"])
+def test_a_sheet_that_comes_with_the_data_supplies_no_features(site, name):
     cohort = table().assign(months=range(30))
     site.upload("data", {"rna.csv": csv(cohort.iloc[:, :20]), name: csv(cohort.iloc[:, 20:])})
-    blocks = site.workspace.forms["analyse"].files["data"]
-    assert len(blocks) == 1 + moved
-    if moved:
-        site.http.post(f"/forms/analyse/files/data/{blocks[1]}/to-sheet")
     survey = site.choose(outcome="class")
     assert list(survey.columns) == ["class", "months"]
     assert "months" not in survey.features
+
+
+def test_a_file_moves_between_data_and_sheet(site):
+    cohort = table()
+    site.upload("data", {"rna.csv": csv(cohort.iloc[:, :17]), "few.csv": csv(cohort.iloc[:, 17:])})
+    (few,) = site.workspace.forms.get("analyse").files["samples"]
+    site.http.post(f"/forms/analyse/files/samples/{few}/to/data")
+    assert "g19" in site.choose(outcome="class").features
+    site.http.post(f"/forms/analyse/files/data/{few}/to/samples")
+    assert "g19" not in site.choose().features
+
+
+def test_folders_tell_files_of_one_name_apart(site):
+    header = "Name\tLength\tEffectiveLength\tTPM\tNumReads\n"
+    files = {
+        f"/run/{name}/salmon/quant.sf": f"{header}A\t9\t8\t1\t{n}\nB\t9\t8\t1\t7\n".encode()
+        for n, name in enumerate(("S1", "S2", "S3"))
+    }
+    site.upload("data", files | {"/run/samples.csv": b"sample,arm\nS3,a\nS1,b\nS2,b\n"})
+    survey = site.choose()
+    assert (survey.problems, survey.columns["arm"].levels) == ({}, {"a": 1, "b": 2})
+
+
+def test_each_studys_sheet_stays_with_its_table_in_whatever_order_they_arrive(site):
+    values, sheet = csv(table().iloc[:, :20]), csv(table()[["class"]])
+    names = {"/b/data.csv": values, "/a/who.csv": sheet, "/b/who.csv": sheet, "/a/data.csv": values}
+    site.upload("data", names)
+    files, uploads = site.workspace.forms.get("analyse").files, site.workspace.uploads
+    titles = [uploads.get(one).title for one in (*files["data"], *files["samples"])]
+    assert titles == ["a.data.csv", "b.data.csv", "a.who.csv", "b.who.csv"]
+
+
+def test_a_file_that_is_gone_stops_the_run(site):
+    site.upload("data", {"a.csv": csv(table())})
+    files = site.workspace.forms.get("analyse").files
+    site.choose(outcome="class", files=files | {"drop": ["0" * 12]})
+    assert "is no longer in the page" in site.http.post("/forms/analyse/start").text
 
 
 def test_a_few_count_files_are_one_block_if_the_user_says_so(site):
@@ -90,7 +123,7 @@ def test_plink_files_join_whenever_they_arrive(site, tmp_path):
 def test_tables_are_blocks_that_each_have_their_assay(site):
     cohort = table()
     site.upload("data", {"-rna, v=2.csv": csv(cohort.iloc[:, 10:]), "-rna, v=2.txt": b""})
-    first, empty = site.workspace.forms["analyse"].files["data"]
+    first, empty = site.workspace.forms.get("analyse").files["data"]
     site.http.post(f"/forms/analyse/files/data/{empty}/remove")
     site.upload("data", {"-rna, v=2.csv": csv(cohort.iloc[:, :10])})
     account = " ".join(site.choose(outcome="class", assay={first: "as-is"}).account)
@@ -99,7 +132,7 @@ def test_tables_are_blocks_that_each_have_their_assay(site):
         ("rna_v_2_2", "log"),
     ]
     assert "--assay=rna_v_2=as-is" in arguments_of(
-        site.workspace.forms["analyse"], site.workspace.uploads
+        site.workspace.forms.get("analyse"), site.workspace.uploads
     )
 
 
@@ -153,7 +186,7 @@ def test_names_with_commas_reach_the_command_whole(site, cli, monkeypatch):
     survey = site.choose(
         outcome="class", covariates=["Age, years"], where={"Smoker (1=yes)": ["a", "b"]}
     )
-    _, *arguments = arguments_of(site.workspace.forms["analyse"], site.workspace.uploads)
+    _, *arguments = arguments_of(site.workspace.forms.get("analyse"), site.workspace.uploads)
     arguments.remove("--protocol=standard")
     monkeypatch.chdir(site.workspace.root)
     for said in (" ".join(survey.account), cli("inspect", *arguments).out):
@@ -166,6 +199,27 @@ def test_every_option_on_offer_has_one_field(site, form):
     page = site.http.get(f"/forms/{form}").text
     for name in options_of(*STUDIES[form]).keys() - {"assay", "protocol"}:
         assert page.count(f'id="problem-{name}"') == 1, name
+
+
+@pytest.mark.parametrize(
+    ("choices", "field"),
+    [
+        ({"versus": "class"}, "versus"),
+        ({"subgroups": ["gone"]}, "subgroups"),
+        ({"horizon": "5"}, "horizon"),
+        ({"outcome": "g0", "sensitivity": "0.9"}, "sensitivity"),
+        ({"outcome": "g0", "study": "compare", "methods": ["chi2"]}, "methods"),
+        ({"study": "subtypes", "clusters": "9"}, "clusters"),
+        ({"study": "differential", "fdr": "1"}, "fdr"),
+        ({"study": "differential", "outcome": ""}, "outcome"),
+    ],
+)
+def test_what_a_study_would_refuse_is_refused_before_it_runs(site, choices, field):
+    site.upload("data", {"a.csv": csv(table())})
+    site.choose(**{"outcome": "class", **choices})
+    page = site.http.post("/forms/analyse/start")
+    assert page.url.query == b"check=true"
+    assert re.findall(r'id="problem-(\w+)" role="alert">', page.text) == [field]
 
 
 def test_a_value_past_its_limit_is_refused_beside_its_field_before_a_run(site):

@@ -25,6 +25,7 @@ class Inputs(BaseModel):
     reading: dict[str, Any]  # by the names of ReadOptions
     standardise: bool
     paths: dict[str, str]  # by upload
+    options: dict[str, Any] | None = None  # all of them, once the study's own are to be checked
 
 
 def present_files(choices: Choices, uploads: Uploads) -> dict[FileField, list[Upload]]:
@@ -39,6 +40,11 @@ def _path(upload: Upload, choices: Choices) -> str:
     return f"{upload.path}#{worksheet}" if worksheet else upload.path
 
 
+def _paths(uploads: list[Upload], choices: Choices) -> str | list[str]:
+    first, *others = (_path(upload, choices) for upload in uploads)
+    return [first, *others] if others else first
+
+
 def _values(choices: Choices, files: dict[FileField, list[Upload]]) -> dict[str, Any]:
     """The study's options that the form sets. Lists stay lists, and numbers are still text."""
     blocks = _named(files.get("data", []), choices)
@@ -46,7 +52,7 @@ def _values(choices: Choices, files: dict[FileField, list[Upload]]) -> dict[str,
     filled, options = choices.filled, options_of(choices.study)
     values = {
         **{name: choices[name] for name in options if name in filled},
-        **{name: _path(found[0], choices) if found else "" for name, found in files.items()},
+        **{name: _paths(found, choices) for name, found in files.items() if found},
         "where": {column: kept for column, kept in choices.where.items() if kept},
         "assay": ",".join(
             f"{name}={kind}" if len(blocks) > 1 else kind for name, kind in assays.items()
@@ -57,16 +63,16 @@ def _values(choices: Choices, files: dict[FileField, list[Upload]]) -> dict[str,
 
 def refused_values(choices: Choices) -> dict[str, str]:
     """By field, the message for each value that its option does not allow."""
-    problems = {}
+    problems, options = {}, options_of(choices.study)
     for name, value in _values(choices, {}).items():
         try:
-            OFFERED[name].check(name, OFFERED[name].from_text(value))
+            options[name].check(name, options[name].from_text(value))
         except InputError as error:
             problems[name] = str(error)
     return problems
 
 
-def inputs_of(choices: Choices, uploads: Uploads) -> Inputs:
+def inputs_of(choices: Choices, uploads: Uploads, checked: bool = False) -> Inputs:
     files = present_files(choices, uploads)
     blocks = _named(files.get("data", []), choices)
     return Inputs(
@@ -77,8 +83,9 @@ def inputs_of(choices: Choices, uploads: Uploads) -> Inputs:
             for name, upload in blocks.items()
         ],
         reading=only(Reading, _values(choices, files)),
-        standardise=bool(choices["standardise"]),
+        standardise=bool(_values(choices, files).get("standardise")),
         paths={upload.id: upload.path for found in files.values() for upload in found},
+        options=_values(choices, files) if checked else None,
     )
 
 

@@ -5,13 +5,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
 
-from omicsieve.app.form_options import OFFERED, STUDIES, FormName
+from omicsieve.app.form_options import OFFERED, QUESTIONS, FormName, form_of
 
-Text = Annotated[str, StringConstraints(max_length=2000, pattern=r"^[^\x00]*$")]
+_LONGEST_TEXT = 2000
+Text = Annotated[str, StringConstraints(max_length=_LONGEST_TEXT, pattern=r"^[^\x00]*$")]
 UploadId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{12}$")]
 _FILE_FIELDS = ["data", "model", *(name for name, one in OFFERED.items() if one.widget == "file")]
-FileField = Annotated[str, StringConstraints(pattern=f"^({'|'.join(_FILE_FIELDS)})$")]
+FileField = Annotated[str, StringConstraints(pattern=f"^(protocol|{'|'.join(_FILE_FIELDS)})$")]
 
+_LIST_WIDGETS = ("columns", "methods")
 _KEYED = {"files": True, "where": True, "assay": False, "worksheet": False}  # True: a list each
 
 
@@ -24,17 +26,26 @@ class Choices(BaseModel):
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, bool | Text | list[Text]]
 
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     study: str = "discover"
     files: dict[FileField, list[UploadId]] = {}
     assay: dict[UploadId, Text] = {}
     worksheet: dict[UploadId, Text] = {}
     where: dict[Text, list[Text]] = {}
-    protocol: Literal["quick", "standard", "thorough"] = "standard"
+    protocol: Literal["quick", "standard", "thorough"] = "standard"  # unless there is a file
+    notice: Text = ""  # what became of the files that were added last
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_version_1(cls, fields: Any) -> Any:
+        """There an unticked "Panel only" left the default. Now False is a choice of its own."""
+        if isinstance(fields, dict) and fields.get("format_version") == 1:
+            return fields | {"format_version": 2, "panel_only": fields.get("panel_only") or ""}
+        return fields
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        if not any(self.study in studies for studies in STUDIES.values()):
+        if self.study not in QUESTIONS:
             raise ValueError(f"there is no study {self.study!r}")
         for name in self.__pydantic_extra__:
             if name not in OFFERED or name in _FILE_FIELDS:
@@ -44,8 +55,9 @@ class Choices(BaseModel):
     def __getitem__(self, name: str) -> Any:
         """What a field holds, or would hold untouched."""
         option = OFFERED[name]
-        blank = {"flag": option.default, "columns": []}.get(option.widget, "")
-        return getattr(self, name, blank)
+        if option.widget in _LIST_WIDGETS:
+            return getattr(self, name, None) or []
+        return getattr(self, name, option.default if option.widget == "flag" else "")
 
     @classmethod
     def from_controls(cls, controls: Iterable[tuple[str, str]]) -> Self:
@@ -57,7 +69,7 @@ class Choices(BaseModel):
             if name == "filter":
                 if value:
                     fields["where"].setdefault(value, [])
-            elif widget == "columns":
+            elif widget in _LIST_WIDGETS:
                 fields.setdefault(name, []).append(value)
             elif widget == "flag":
                 fields[name] = {"true": True, "false": False}.get(value, "")
@@ -71,7 +83,7 @@ class Choices(BaseModel):
 
     @property
     def form(self) -> FormName:
-        return next(form for form, studies in STUDIES.items() if self.study in studies)
+        return form_of(self.study)
 
     @property
     def upload_ids(self) -> list[str]:
@@ -89,5 +101,5 @@ class Choices(BaseModel):
     def changed(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
 
-    def with_files(self, field: FileField, uploads: list[str]) -> Self:
-        return self.changed(files={**self.files, field: uploads})
+    def with_files(self, field: FileField, uploads: list[str], notice: str = "") -> Self:
+        return self.changed(files={**self.files, field: uploads}, notice=notice[:_LONGEST_TEXT])

@@ -1,30 +1,39 @@
 """The list of runs, and each run's page, files and buttons."""
 
+import base64
 import csv
+import hashlib
 import io
 import re
 import zipfile
+from importlib.resources import files as package_files
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi import APIRouter, Body, Depends, HTTPException, Response
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 
 from omicsieve.app.arguments import present_files
-from omicsieve.app.pages import Space, render
+from omicsieve.app.choices import Text
+from omicsieve.app.form_options import with_field_labels
+from omicsieve.app.next_steps import clean_form, keeps_the_files, next_steps
+from omicsieve.app.pages import Space, Tab, render
 from omicsieve.app.runner import PREDICTIONS
 from omicsieve.app.runs import Run
+from omicsieve.protocol.model_file import DO_NOT_RELY
 from omicsieve.runtime.spreadsheet import unescape
 
 router = APIRouter(prefix="/runs")
 
 _SHOWN_PREDICTIONS = 200
 _LONG_DECIMAL = re.compile(r"-?\d+\.\d{5,}(e[-+]\d+)?")
-# The report styles itself and embeds its figures. It has no script, and may run none.
+_SEARCH_SCRIPT = (package_files("omicsieve.report") / "templates/search.js").read_text("utf-8")
+_SEARCH_HASH = base64.b64encode(hashlib.sha256(_SEARCH_SCRIPT.encode()).digest()).decode()
+# The report styles itself and embeds its figures. It may run no script but the tables' search.
 _REPORT_POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'; "
-    "sandbox allow-same-origin allow-modals"
+    f"script-src 'sha256-{_SEARCH_HASH}'; sandbox allow-same-origin allow-modals allow-scripts"
 )
 
 
@@ -64,15 +73,16 @@ def show(space: Space, run: TheRun) -> HTMLResponse:
     if run.choices.study == "predict" and files:
         with files[PREDICTIONS].open(encoding="utf-8", newline="") as file:
             rows = csv.reader(file)
-            predictions = [_shown(row) for row in islice(rows, 1 + _SHOWN_PREDICTIONS)]
+            predictions = [_shown(row, run.message) for row in islice(rows, 1 + _SHOWN_PREDICTIONS)]
             count = len(predictions) - 1 + sum(1 for _ in rows)
     return render(
         "run.html",
         page="run",
         run=run,
         files=files,
-        progress=space.runs.progress(run) if run.state == "running" else {},
-        notes=space.uploads.with_labels(space.runs.log(run)).splitlines(),
+        steps=next_steps(run, files),
+        progress={} if files else space.runs.progress(run),
+        notes=space.uploads.with_labels(with_field_labels(space.runs.log(run))).splitlines(),
         command=space.runs.shown_command(run),
         inputs=present_files(run.choices, space.uploads),
         tried=space.runs.tried(run.identity) if run.identity else 0,
@@ -81,9 +91,12 @@ def show(space: Space, run: TheRun) -> HTMLResponse:
     )
 
 
-def _shown(row: list[str]) -> list[str]:
-    """Rounded: a prediction or score, of any scale, to four digits, and a probability to 0.001."""
+def _shown(row: list[str], warning: str) -> list[str]:
+    """Rounded: a prediction or score, of any scale, to four digits, and a probability to 0.001.
+    A note has the warning's first sentence alone, since all of it stands above the table."""
     cells = [unescape(cell) for cell in row]
+    if warning:
+        cells[-1] = cells[-1].replace(warning, DO_NOT_RELY)
     for place, cell in enumerate(row[1:], 1):
         if _LONG_DECIMAL.fullmatch(cell):
             cells[place] = format(float(cell), ".3f" if place > 2 else ".4g")
@@ -134,17 +147,30 @@ def delete(space: Space, run: TheRun) -> RedirectResponse:
     return RedirectResponse("/runs", 303)
 
 
+@router.post("/{number}/name")
+def rename(space: Space, run: TheRun, name: Annotated[Text, Body()]) -> None:
+    with space.lock:
+        run.name = " ".join(name.split())
+        space.runs.save(run)
+
+
 @router.post("/{number}/edit")
-def edit(space: Space, run: TheRun) -> RedirectResponse:
-    space.save_form(run.choices)
+def edit(space: Space, run: TheRun, tab: Tab = None) -> RedirectResponse:
+    space.save_form(run.choices, tab)
     return RedirectResponse(f"/forms/{run.choices.form}", 303)
 
 
-@router.post("/{number}/apply")
-def apply(space: Space, run: TheRun) -> RedirectResponse:
-    """The model is copied, so that deleting its run breaks no later one."""
+@router.post("/{number}/next/{study}")
+def follow_up(space: Space, run: TheRun, study: str, tab: Tab = None) -> RedirectResponse:
     with space.lock:
-        model = _file(space, run, "model.json")
-        upload = space.uploads.copy(model, f"model of run {run.number}.json")
-        space.save_form(space.forms["apply"].with_files("model", [upload]))
-    return RedirectResponse("/forms/apply", 303)
+        if study not in next_steps(run, files := space.runs.result_files(run)):
+            raise HTTPException(404, f"Run {run.number} has no such next step.")
+        if keeps_the_files(run, study):
+            choices = run.choices.changed(study=study)
+        else:
+            own = "model.json" in files
+            choices = clean_form(
+                study, [space.model_of(run)] if own else run.choices.files["model"]
+            )
+        space.save_form(choices, tab)
+    return RedirectResponse(f"/forms/{choices.form}", 303)

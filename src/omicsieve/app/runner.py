@@ -5,9 +5,9 @@ import subprocess
 import threading
 from contextlib import suppress
 
-from omicsieve.api.results import load_result
 from omicsieve.app import processes
-from omicsieve.app.form_options import as_label, options_of
+from omicsieve.app.findings import note_findings
+from omicsieve.app.form_options import as_label, options_of, with_field_labels
 from omicsieve.app.runs import FAILURE, Run, Runs, State
 from omicsieve.app.uploads import Uploads
 from omicsieve.errors import InputError
@@ -30,6 +30,8 @@ class Runner:
             if orphan := living_owner(runs.folder(run.number) / "process"):
                 processes.kill(orphan)
             self._settle(run, "interrupted")
+        for run in (run for run in runs.all() if run.format_version == 1 and run.state == "done"):
+            note_findings(run, runs.result_files(run), runs.log(run))  # Version 1 kept none.
 
     def submit(self, run: Run) -> None:
         """Queue a new run, or one that stopped: the command takes up its finished work."""
@@ -62,7 +64,7 @@ class Runner:
         if run is None or self._current is not None:
             return
         folder = self._runs.folder(run.number)
-        (progress := folder / "progress.jsonl").unlink(missing_ok=True)
+        progress = folder / "progress.jsonl"  # A resumed run adds to it.
         (failure := folder / FAILURE).unlink(missing_ok=True)
         with (folder / "stdout.txt").open("wb") as out, (folder / "log.txt").open("wb") as log:
             run.state = "running"
@@ -99,19 +101,18 @@ class Runner:
         """A result appears whole or not at all, so it alone shows that a run is done."""
         files = self._runs.result_files(run)
         run.state, run.message = ("done", "") if files else (otherwise, message)
-        if "result.json" in files:
-            try:
-                run.message = load_result(files["result.json"]).verdict
-            except InputError as error:
-                run.message = str(error)
+        if files:
+            note_findings(run, files, self._runs.log(run))
         self._runs.save(run)
 
     def _failure(self, run: Run, code: int) -> str:
         with suppress(OSError, ValueError):
             stated = json.loads((self._runs.folder(run.number) / FAILURE).read_text("utf-8"))
-            message = self._uploads.with_labels(stated["message"])
-            is_field = stated["about"] in options_of(run.choices.study)
-            return message + (f" The field is {as_label(stated['about'])}." if is_field else "")
+            message = self._uploads.with_labels(with_field_labels(stated["message"]))
+            about = stated["about"]
+            if about in options_of(run.choices.study) and as_label(about) not in message:
+                return f"{message} The field is {as_label(about)}."
+            return message
         if code < 0:
             return "The system stopped the run, most likely for lack of memory. Try fewer features."
         return "The run stopped unexpectedly. The notes below say where."

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from omicsieve.app.choices import Choices
+from omicsieve.app.form_options import QUESTIONS
 from omicsieve.app.identity import Identity
 from omicsieve.errors import InputError
 from omicsieve.runtime.manifest import remove_result
@@ -16,7 +17,7 @@ from omicsieve.runtime.output import replacing
 from omicsieve.runtime.result_folder import discard_unfinished
 from omicsieve.runtime.stored import read_versioned
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MAX_BYTES = 64 << 20
 FAILURE = "failure.json"
 _WORKING_FILES = (FAILURE, "log.txt", "stdout.txt", "progress.jsonl", "process")
@@ -41,10 +42,12 @@ def write_record(path: Path, record: BaseModel) -> None:
 
 
 class Run(BaseModel):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     number: int
     created: datetime
     state: State = "waiting"
+    name: str = ""  # the user's own
+    about: str = ""  # what the cohort is, for the demo
     title: str = ""  # the data's names
     outcome: str = ""
     choices: Choices = Choices()
@@ -52,14 +55,21 @@ class Run(BaseModel):
     identity: Identity | None = None
     tries: int | None = None  # the analyses of this cohort and outcome, up to this one
     message: str = ""  # the verdict, or why it failed
+    finding: str = ""  # the result in a few figures
+    is_doubtful: bool = False  # It found no signal, its model had none, or the model did not hold.
+
+    @property
+    def question(self) -> str:
+        return QUESTIONS[self.choices.study][0]
+
+    @property
+    def filters(self) -> str:
+        chosen = ((column, kept) for column, kept in self.choices.where.items() if kept)
+        return " · ".join(f"only {column}: {', '.join(kept)}" for column, kept in chosen)
 
     @property
     def is_active(self) -> bool:
         return self.state in ("waiting", "running")
-
-    @property
-    def has_model(self) -> bool:
-        return self.state == "done" and self.choices.study == "discover"
 
     def command(self, out: str) -> list[str]:
         counted = [f"--runs-on-cohort={self.tries}"] * (self.choices.study == "discover")
@@ -96,7 +106,7 @@ class Runs:
 
     def save(self, run: Run) -> None:
         self.folder(run.number).mkdir(exist_ok=True)
-        self._runs[run.number] = run
+        self._runs[run.number], run.format_version = run, 2
         write_record(self.folder(run.number) / "run.json", run)
 
     def tried(self, identity: Identity) -> int:
@@ -124,6 +134,11 @@ class Runs:
         result = self.folder(run.number) / "result"
         named = {path.relative_to(result).as_posix(): path for path in sorted(result.rglob("*"))}
         return {name: path for name, path in named.items() if path.is_file() and name[0] != "."}
+
+    def with_models(self) -> list[Run]:
+        """Newest first."""
+        done = (run for run in self.all()[::-1] if run.state == "done")
+        return [run for run in done if (self.folder(run.number) / "result/model.json").exists()]
 
     def log(self, run: Run) -> str:
         path = self.folder(run.number) / "log.txt"

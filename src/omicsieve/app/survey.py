@@ -1,8 +1,10 @@
 """Reads a form's files as the command would, for the form's lists and its messages.
 
-Run as a module, it answers each line of `Inputs` on stdin with a line of `Survey`.
+Run as a module, it answers each line of `Inputs` on stdin with a line of `Survey`, and each list
+of paths with their roles.
 """
 
+import json
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
@@ -16,25 +18,29 @@ from pydantic import BaseModel
 
 from omicsieve.api.model import SignatureModel, load_model
 from omicsieve.app.arguments import Inputs
-from omicsieve.app.form_options import as_label, options_of
+from omicsieve.app.checks import check_study
+from omicsieve.app.file_roles import roles_of
+from omicsieve.app.form_options import NEED_AN_OUTCOME, as_label, form_of, options_of
 from omicsieve.app.identity import Identity, outcome_digests, sample_digests
 from omicsieve.data.cohort import Cohort
 from omicsieve.data.design import require_design
-from omicsieve.errors import InputError, counted, listing, worded
+from omicsieve.errors import InputError, counted, errors_about, listing, worded
+from omicsieve.options.lists import as_list
 from omicsieve.options.reading import ReadOptions
 from omicsieve.protocol.matching import input_ids, match
 from omicsieve.readers.cells.frames import as_text
 from omicsieve.readers.cells.workbook import WORKBOOK_SUFFIXES
 from omicsieve.readers.cohort.assemble import read_cohort
 from omicsieve.readers.cohort.feature_lists import Annotation
+from omicsieve.readers.cohort.follow_up import own_status, status_columns
+from omicsieve.readers.cohort.published import Signature, is_signature, read_signature
 from omicsieve.readers.cohort.sheet import read_sheet
 from omicsieve.studies.inspect import account
 
 MOST_LEVELS = 40
 # Of a wide table, the features at either end are offered: that is where a numeric outcome stands.
 _END_FEATURES = 100
-_WITH_MODEL = ("predict", "validate")
-_FILE_OPTIONS = ("samples", "assay", "layout")
+_FILE_OPTIONS = ("samples", "annotation", "assay", "layout")
 
 
 class Column(BaseModel):
@@ -49,6 +55,8 @@ class Survey(BaseModel):
     features: list[str] = []
     worksheets: dict[str, list[str]] = {}  # by upload
     model: list[str] = []
+    warning: str = ""  # about the model
+    status: str = ""  # the column that was taken as the status of a survival time
     outcome: list[str] = []  # the columns in use, whether chosen or stated by a file
     identity: Identity | None = None
     problems: dict[str, str] = {}  # by field
@@ -57,24 +65,33 @@ class Survey(BaseModel):
 def survey(inputs: Inputs) -> Survey:
     found = Survey(worksheets=_worksheets(inputs.paths))
 
-    def attempt(field: str, read: Callable[[str], Any], path: str | None) -> Any:
+    def attempt(field: str, read: Callable[[str], Any], paths: str | list[str] | None) -> list[Any]:
         try:
-            return read(path) if path else None
+            return [read(path) for path in as_list(paths or [])]
         except InputError as error:
             found.problems[field] = str(error)
-            return None
+            return []
 
-    model: SignatureModel | None = attempt("model", load_model, inputs.model)
-    sheet = attempt("samples", read_sheet, inputs.reading.get("samples"))
+    model = next(iter(attempt("model", _read_model, inputs.model)), None)
+    for sheet in attempt("samples", read_sheet, inputs.reading.get("samples")):
+        found.columns = _columns(sheet.frame) | found.columns
     attempt("annotation", Annotation, inputs.reading.get("annotation"))
-    if model is not None:
+    if isinstance(model, SignatureModel):
         markers = counted(len(model.signature), "marker")
         found.model = [f"{markers}: {listing(model.signature, 20)}.", *model.stored.about]
-    if sheet is not None:
-        found.columns = _columns(sheet.frame)
-    if inputs.data and not found.problems and (model or inputs.study not in _WITH_MODEL):
+        found.warning = model.stored.warning
+    elif model is not None:
+        features = counted(len(model.weights), "weighted feature")
+        found.model = [f"A published signature of {features}: {listing(model.weights, 20)}."]
+        if inputs.study == "recalibrate":
+            found.problems["model"] = "A signature has no scale to adapt. Give a model.json."
+    if inputs.data and not found.problems and (model or form_of(inputs.study) == "analyse"):
         _read_data(found, inputs, model)
     return found
+
+
+def _read_model(path: str) -> SignatureModel | Signature:
+    return read_signature(path) if is_signature(path) else load_model(path)
 
 
 @dataclass(frozen=True)
@@ -87,41 +104,65 @@ class _Outline:
     digests: frozenset[str]
 
 
-def _read_data(found: Survey, inputs: Inputs, model: SignatureModel | None) -> None:
-    known = input_ids(model.stored.model) if model else frozenset()
-    variables = inputs.study == "causal"
-    files = {name: value for name, value in inputs.reading.items() if name in _FILE_OPTIONS}
-    reading, whole = dict(inputs.reading), None
+def _read_data(found: Survey, inputs: Inputs, given: SignatureModel | Signature | None) -> None:
+    model = given if isinstance(given, SignatureModel) else None
+    known = frozenset(given.weights) if isinstance(given, Signature) else frozenset[str]()
+    known = input_ids(model.stored.model) if model else known
+    variables, reading, whole = inputs.study == "causal", dict(inputs.reading), None
+    files = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in reading.items()
+        if name in _FILE_OPTIONS
+    }
     with suppress(InputError):  # The outcome's name may yet show the table's orientation.
         whole = _unfiltered(tuple(inputs.data), known, variables, **files)
         found.columns, found.features = whole.columns, whole.features
-    if model and inputs.study == "validate" and "outcome" not in reading:
+    if whole and "event" not in reading and (time := reading.get("outcome")) in whole.samples:
+        found.status = own_status(str(time), status_columns(whole.samples, str(time))) or ""
+        reading["event"] = found.status or None
+    if model and "outcome" not in reading and _uses_outcome(inputs.study, model, found):
         reading = dict(zip(("outcome", "event"), model.stored.outcome, strict=False)) | reading
     try:
         cohort = read_cohort(inputs.data, ReadOptions(known, variables, **reading))
-        found.account = account(cohort)
+        found.account = account(cohort, wants_outcome=inputs.study in NEED_AN_OUTCOME)
+        found.outcome = list(cohort.outcome.table()) if cohort.has_outcome else []
         if model is not None:
-            matched = match(model.stored, cohort, inputs.standardise)
-            if inputs.study == "predict":
-                matched.require_scale()
-            found.account += matched.cohort.notes[len(cohort.notes) :]
-        elif cohort.has_outcome and inputs.study != "causal":
+            found.account += _apply(model, cohort, inputs)
+        elif cohort.has_outcome and inputs.study in ("discover", "compare"):
             require_design(cohort, 2)
+        if inputs.options is not None and (found.outcome or inputs.study not in NEED_AN_OUTCOME):
+            check_study(inputs.study, inputs.options, cohort, model)
     except InputError as error:
-        found.problems[_field(error, inputs.study, readable=whole is not None)] = str(error)
+        readable = whole is not None or bool(found.account)
+        found.problems[_field(error, inputs.study, readable)] = str(error)
         return
     whole = whole or _outline(cohort, with_features="samples" not in files)
     found.columns, found.features = whole.columns, whole.features
-    found.outcome = list(cohort.outcome.table()) if cohort.has_outcome else []
-    if model is None:
+    if given is None and inputs.study != "subtypes":
         name = next(iter(found.outcome), "")
         values = whole.samples.get(name, cohort.samples.get(name))
         found.identity = Identity(samples=whole.digests, outcome=outcome_digests(name, values))
 
 
+def _uses_outcome(study: str, model: SignatureModel, found: Survey) -> bool:
+    is_there = found.columns.keys() >= set(model.stored.outcome)
+    return study == "validate" or (study == "recalibrate" and is_there)
+
+
+def _apply(model: SignatureModel, cohort: Cohort, inputs: Inputs) -> list[str]:
+    """Refuses samples that the model cannot take, and says how it finds its markers in them."""
+    if cohort.has_outcome and inputs.study != "predict":
+        model.stored.model.link.facing(cohort.outcome).match(cohort.outcome)
+    with errors_about("data"):
+        matched = match(model.stored, cohort, inputs.standardise)
+        if inputs.study == "predict":
+            matched.require_scale()
+    return list(matched.cohort.notes[len(cohort.notes) :])
+
+
 @lru_cache(maxsize=8)
 def _unfiltered(
-    data: tuple[str, ...], known: frozenset[str], variables: bool, **files: str
+    data: tuple[str, ...], known: frozenset[str], variables: bool, **files: Any
 ) -> _Outline:
     """An upload never changes once it can be read, so its path stands for its content."""
     options = ReadOptions(known, variables, group="none", batch="none", **files)
@@ -165,13 +206,21 @@ def _columns(frame: pd.DataFrame) -> dict[str, Column]:
 
 def _field(error: InputError, study: str, readable: bool) -> str:
     """Where to show the error. If even the whole table is unreadable, no column is at fault."""
+    if error.about is None and readable and "outcome" in options_of(study):
+        return "outcome"
     if error.about not in options_of(study) or error.about == "assay":
         return "data"
     return error.about if readable or error.about in _FILE_OPTIONS else "data"
 
 
+def _answer(line: str) -> str:
+    if isinstance(question := json.loads(line), list):
+        return json.dumps(roles_of(question))
+    return worded(as_label, survey, Inputs.model_validate(question)).model_dump_json()
+
+
 if __name__ == "__main__":
     for line in sys.stdin:
         with redirect_stdout(sys.stderr):
-            answer = worded(as_label, survey, Inputs.model_validate_json(line))
-        print(answer.model_dump_json(), flush=True)
+            answer = _answer(line)
+        print(answer, flush=True)

@@ -3,8 +3,9 @@
 import re
 import secrets
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from omicsieve.errors import InputError, counted
@@ -14,8 +15,6 @@ from omicsieve.readers.cells.workbook import WORKBOOK_SUFFIXES
 
 MAX_FILE_BYTES = 16 << 30
 MAX_FILES = 20_000  # of one block
-# More files than this, chosen at once, are taken as one for each sample.
-MOST_TABLES = 6
 
 _SPARE_BYTES = 256 << 20
 _LONGEST_LABEL = 255
@@ -27,10 +26,9 @@ _SUFFIXES = (
     *_PLINK,
     *_SPECTRA,
     *(".csv", ".tsv", ".txt", ".json", ".parquet", ".h5ad", ".vcf", ".bcf", ".pgen", ".ped"),
+    ".toml",
 )
 _SET = "files"
-_SHEET_NAME = re.compile(r"(?i)sample|pheno|meta.?data|clinical|design|coldata")
-_SHEET_SUFFIXES = (*WORKBOOK_SUFFIXES, ".csv", ".tsv", ".txt")
 
 
 @dataclass(frozen=True)
@@ -39,13 +37,17 @@ class Incoming:
 
     path: Path
     label: str
+    folders: tuple[str, ...] = ()  # on the user's side, if a folder was given
 
     @property
     def suffix(self) -> str:
-        """From the fixed lists, or none."""
-        name = self.label.lower()
-        known = (kind + packed for kind in _SUFFIXES for packed in ("", *COMPRESSED_SUFFIXES))
-        return next((suffix for suffix in known if name.endswith(suffix)), "")
+        return _suffix(self.label)
+
+
+def _suffix(label: str) -> str:
+    """From the fixed lists, or none."""
+    known = (kind + packed for kind in _SUFFIXES for packed in ("", *COMPRESSED_SUFFIXES))
+    return next((suffix for suffix in known if label.lower().endswith(suffix)), "")
 
 
 @dataclass(frozen=True)
@@ -78,13 +80,17 @@ def _stem(label: str) -> str:
     return label.rsplit(".", suffixes)[0]
 
 
-def sheet_among(files: Sequence[Incoming]) -> Incoming | None:
-    """The sample sheet, if it came with the data: the smallest table, and alone named like one."""
-    tables = [file for file in files if file.suffix.startswith(_SHEET_SUFFIXES)]
-    named = [file for file in tables if _SHEET_NAME.search(file.label)]
-    if len(files) == 1 or len(named) != 1:
-        return None
-    return named[0] if named[0] is min(tables, key=lambda file: file.path.stat().st_size) else None
+def _told_apart(files: Sequence[Incoming]) -> list[Incoming]:
+    """Files of one name get their folders in front: S1/quant.sf becomes S1.quant.sf."""
+    folders = defaultdict(list)
+    for file in files:
+        folders[file.label].append(set(file.folders))
+    shared = {label: set.intersection(*each) for label, each in folders.items()}
+    own = ([name for name in file.folders if name not in shared[file.label]] for file in files)
+    return [
+        replace(file, label=".".join([*names, file.label])[-_LONGEST_LABEL:])
+        for file, names in zip(files, own, strict=True)
+    ]
 
 
 class Uploads:
@@ -97,8 +103,8 @@ class Uploads:
 
     def expect(self, name: str, size: int) -> Incoming:
         """A place for a file of that size, if there is room."""
-        last = re.split(r"[/\\]", name)[-1]
-        label = "".join(filter(str.isprintable, last)).strip()[-_LONGEST_LABEL:] or "unnamed"
+        *folders, last = re.split(r"[/\\]", "".join(filter(str.isprintable, name)))
+        label = last.strip()[-_LONGEST_LABEL:] or "unnamed"
         if size > MAX_FILE_BYTES:
             raise InputError(
                 f"{label} is over the page's limit of {MAX_FILE_BYTES >> 30} GiB. Compress it with "
@@ -106,7 +112,7 @@ class Uploads:
             )
         if size + _SPARE_BYTES > shutil.disk_usage(self._folder).free:
             raise InputError(f"There is no room for {label} in {self._root}. Free some space.")
-        incoming = Incoming(self._arrivals / _new_id(), label)
+        incoming = Incoming(self._arrivals / (_new_id() + _suffix(label)), label, tuple(folders))
         self._incoming[incoming.path.name] = incoming
         return incoming
 
@@ -117,7 +123,17 @@ class Uploads:
         arrived = [file for file in files if file and file.path.exists()]
         if not arrived or len(arrived) < len(files):
             raise InputError("A file did not arrive whole. Choose it again.")
+        # A browser lists a folder in any order, but each study's sheet must stay with its table.
+        arrived.sort(key=lambda file: (*file.folders, file.label) if file.folders else ())
+        for file in (arrived := _told_apart(arrived)):
+            label_file(file.path).write_text(file.label, "utf-8")
         return arrived
+
+    def discard(self, files: Iterable[Incoming]) -> None:
+        """Those that no field took."""
+        for file in files:
+            file.path.unlink(missing_ok=True)
+            label_file(file.path).unlink(missing_ok=True)
 
     def copy(self, path: Path, label: str) -> str:
         incoming = self.expect(label, path.stat().st_size)
@@ -130,20 +146,16 @@ class Uploads:
         _place(file, self._folder / upload, "file")
         return upload
 
-    def store_blocks(self, files: Sequence[Incoming], known: list[str], as_set: bool) -> list[str]:
+    def store_tables(self, files: Sequence[Incoming], known: list[str]) -> list[str]:
         """The `known` blocks of data, and then those that these files make."""
         blocks = list(known)
         for file in (file for file in files if file.suffix in _PLINK):
             trio = next((block for block in blocks if self._lacks(block, file)), None)
             stored = self.store(file, trio)
             blocks += [] if trio else [stored]
-        others = [file for file in files if file.suffix not in _PLINK]
-        has_spectra = any(file.suffix.startswith(_SPECTRA) for file in others)
-        if others and (as_set or has_spectra or len(others) > MOST_TABLES):
-            return [*blocks, self._store_set(others)]
-        return blocks + [self.store(file) for file in others]
+        return blocks + [self.store(file) for file in files if file.suffix not in _PLINK]
 
-    def _store_set(self, files: Sequence[Incoming]) -> str:
+    def store_set(self, files: Sequence[Incoming]) -> str:
         upload = _new_id()
         folder = self._folder / upload / _SET
         for number, file in enumerate(files, 1):
@@ -201,5 +213,5 @@ def _new_id() -> str:
 def _place(file: Incoming, folder: Path, stem: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{stem}{file.suffix}"
-    label_file(path).write_text(file.label, "utf-8")
+    label_file(file.path).replace(label_file(path))
     file.path.replace(path)

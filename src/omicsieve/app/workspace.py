@@ -4,13 +4,12 @@ import os
 import threading
 from datetime import datetime
 from pathlib import Path
-from typing import get_args
 
 from omicsieve.app.arguments import arguments_of, inputs_of, present_files
 from omicsieve.app.choices import Choices
-from omicsieve.app.form_options import STUDIES, FormName
+from omicsieve.app.forms import Forms
 from omicsieve.app.runner import Runner
-from omicsieve.app.runs import Run, Runs, read_record, write_record
+from omicsieve.app.runs import Run, Runs
 from omicsieve.app.survey import Survey
 from omicsieve.app.surveyor import Surveyor
 from omicsieve.app.uploads import Uploads
@@ -20,10 +19,6 @@ from omicsieve.runtime.output import explained_write_errors, living_owner, mark_
 _MARK = ".omicsieve-app"
 
 
-def blank(form: FormName) -> Choices:
-    return Choices(study=STUDIES[form][0])
-
-
 class Workspace:
     """Whoever changes anything in it holds `lock`."""
 
@@ -31,7 +26,7 @@ class Workspace:
         self.root, self.lock = folder.expanduser().resolve(), threading.RLock()
         with explained_write_errors(self.root):
             self._claim()
-            self.forms = {form: self._saved_form(form) for form in get_args(FormName)}
+            self.forms = Forms(self.root)
             self.uploads, self.runs = Uploads(self.root), Runs(self.root)
             self.runner = Runner(self.runs, self.uploads, jobs, self.lock)
         self.surveyor = Surveyor(self.root, self.uploads)
@@ -52,19 +47,17 @@ class Workspace:
             )
         mark_owner(mark, os.getpid())
 
-    def _saved_form(self, form: FormName) -> Choices:
-        path = self.root / f"form-{form}.json"
-        return read_record(path, Choices) if path.exists() else blank(form)
-
     def close(self) -> None:
         self.runner.close()
         self.surveyor.close()
+        with self.lock:
+            self.forms.forget_tabs()
+            self._drop_unused_uploads()
         (self.root / _MARK).write_text("")
 
-    def save_form(self, choices: Choices) -> None:
+    def save_form(self, choices: Choices, tab: str | None = None) -> None:
         with self.lock:
-            write_record(self.root / f"form-{choices.form}.json", choices)
-            self.forms[choices.form] = choices
+            self.forms.save(choices, tab)
             self._drop_unused_uploads()
 
     def delete(self, run: Run) -> None:
@@ -75,13 +68,19 @@ class Workspace:
 
     def _drop_unused_uploads(self) -> None:
         if not self.runs.unreadable:  # Such a run may need any of them.
-            users = [*self.forms.values(), *(run.choices for run in self.runs.all())]
+            users = [*self.forms.all(), *(run.choices for run in self.runs.all())]
             self.uploads.keep_only(upload for choices in users for upload in choices.upload_ids)
 
-    def survey(self, choices: Choices) -> Survey:
-        return self.surveyor.read(inputs_of(choices, self.uploads))
+    def model_of(self, run: Run) -> str:
+        """An upload of the run's model. It is a copy, so deleting the run breaks no later one."""
+        model = self.runs.result_files(run)["model.json"]
+        return self.uploads.copy(model, f"model of run {run.number}.json")
 
-    def start(self, choices: Choices, survey: Survey) -> Run:
+    def survey(self, choices: Choices, checked: bool = False) -> Survey:
+        return self.surveyor.read(inputs_of(choices, self.uploads, checked))
+
+    def start(self, choices: Choices, survey: Survey, name: str = "", about: str = "") -> Run:
+        choices = choices.changed(notice="", event=choices["event"] or survey.status)
         with self.lock:
             files = present_files(choices, self.uploads)
             title = ", ".join(upload.title for upload in files["data"])
@@ -89,6 +88,8 @@ class Workspace:
             run = Run(
                 number=self.runs.next_number(),
                 created=datetime.now().astimezone(),
+                name=name,
+                about=about,
                 title=" · ".join([title, *(model.title for model in files.get("model", []))]),
                 outcome=target or ", ".join(survey.outcome) * (choices.study != "predict"),
                 choices=choices,

@@ -7,7 +7,18 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict, get_args
 
 from omicsieve.options.groups import declared
-from omicsieve.options.kinds import Choice, Count, File, Flag, Limit, Lists, Number, Option, Several
+from omicsieve.options.kinds import (
+    Choice,
+    Count,
+    File,
+    Flag,
+    Limit,
+    Lists,
+    Methods,
+    Number,
+    Option,
+    Several,
+)
 from omicsieve.options.shared import (
     Applying,
     Comparing,
@@ -102,7 +113,13 @@ class Recalibrate(Reading, Running, total=False):
 class Differential(Reading, Running, GeneOntology, total=False):
     fdr: Annotated[
         float,
-        Number("FDR", "The false discovery rate of the list.", default=0.05, above=0, below=1),
+        Number(
+            "False discovery rate",
+            "The false discovery rate of the list.",
+            default=0.05,
+            above=0,
+            below=1,
+        ),
     ]
     gene_sets: Annotated[
         str | Path | Mapping[str, Iterable[str]] | None,
@@ -375,7 +392,7 @@ SELECTOR = Option(
     "NAME",
     default="test",
 )
-METHODS = Option(
+METHODS = Methods(
     "Methods to compare",
     "The selection methods to compare. 'default' stands for eight classic methods for "
     "classes, or four for a quantity or survival.",

@@ -70,6 +70,9 @@ class Files(File):
     def from_text(self, given: Any) -> Any:
         return given[0] if isinstance(given, list) and len(given) == 1 else given
 
+    def to_texts(self, value: Any) -> list[str]:
+        return [str(path) for path in as_list(value)]
+
 
 class Flag(Option):
     """With a default of True or None, the command line also has its negation."""
@@ -208,6 +211,15 @@ class Columns(Several):
 
     def to_texts(self, value: Iterable[str]) -> list[str]:
         return [",".join(map(quoted, value))]
+
+
+class Methods(Option):
+    """Names of methods, with commas between them. The page offers those that are registered."""
+
+    widget = "methods"
+
+    def to_texts(self, value: Iterable[str]) -> list[str]:
+        return [",".join(value)]
 
 
 class Lists(Option):

@@ -27,7 +27,7 @@ def inspection(cohort: Cohort) -> list[str]:
     return [*(f"Warning: {caveat}." for caveat in caveats), *account(cohort)]
 
 
-def account(cohort: Cohort) -> list[str]:
+def account(cohort: Cohort, wants_outcome: bool = True) -> list[str]:
     lines = list(cohort.notes)
     batches = np.full(len(cohort), None) if cohort.batches is None else cohort.batches.labels
     for block in cohort.blocks:
@@ -35,7 +35,7 @@ def account(cohort: Cohort) -> list[str]:
         lines += _block_lines(block.take(rows), cohort.sample_ids[rows], batches[rows])
     if cohort.has_outcome:
         lines.append(cohort.outcome.describe())
-    elif len(cohort.samples.columns):
+    elif wants_outcome and len(cohort.samples.columns):
         lines.append(
             f"No outcome is named. {option('outcome')} could be {listing(cohort.samples, 20)}."
         )

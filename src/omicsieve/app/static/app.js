@@ -5,19 +5,32 @@ const form = () => one("#choices");
 
 let queue = Promise.resolve(); // Changes reach the server in the order they were made.
 let changes = 0;
+let pending = 0;
 let refreshing = false;
 let uploading = 0;
 let leaving = false;
+
+// Each tab has a form of its own. A duplicated tab inherits the name, but not the lock on it.
+const claim = (name) =>
+  new Promise((done) =>
+    navigator.locks.request(name, { ifAvailable: true }, (lock) => {
+      done(lock ? (sessionStorage.tab = name) : claim(crypto.randomUUID()));
+      return lock && new Promise((release) => addEventListener("pagehide", release));
+    }),
+  );
+const tab = claim(sessionStorage.tab ?? crypto.randomUUID());
 
 function say(message) {
   one("#status").textContent = message;
   one("#status").hidden = !message;
 }
 
+const working = (step) => document.body.classList.toggle("working", (pending += step) > 0);
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 async function request(url, options) {
-  const response = await fetch(url, options).catch(() => {
+  const headers = { ...options?.headers, "Omicsieve-Tab": await tab };
+  const response = await fetch(url, { ...options, headers }).catch(() => {
     throw new Error("omicsieve does not answer. Start it again, and open the link that it prints.");
   });
   if (response.ok) return response;
@@ -36,7 +49,10 @@ function patch(old, fresh) {
   if (!alike || !old.attributes || ["SELECT", "INPUT"].includes(old.nodeName)) {
     return patchWhole(old, fresh);
   }
-  if (old.nodeName === "DETAILS") fresh.open = old.open || "reveal" in fresh.dataset;
+  if (old.nodeName === "DETAILS") {
+    const isNewlyFilled = "filled" in fresh.dataset && !("filled" in old.dataset);
+    fresh.open = old.open || isNewlyFilled || "reveal" in fresh.dataset;
+  }
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
@@ -50,11 +66,21 @@ function patchWhole(old, fresh) {
   const listed = (node) => [...(node.options ?? [])].map((option) => option.value + option.text);
   const state = (node) => JSON.stringify([node.name, node.value, node.checked, listed(node)]);
   const isControl = old.name !== undefined && old.nodeName === fresh.nodeName;
+  if (isControl && !old.name) fresh.value = old.value; // It is not sent until its button is pressed.
+  if (fresh.selectedIndex < 0) fresh.selectedIndex = 0;
   const typing = old === document.activeElement && ["text", "number"].includes(old.type);
   if (isControl ? typing || state(old) === state(fresh) : old.isEqualNode(fresh)) return;
-  const focused = old === document.activeElement;
   old.replaceWith(fresh);
-  if (focused) fresh.focus({ preventScroll: true });
+}
+
+// The control that had the focus has it afterwards, even if it had to be replaced.
+function update(old, fresh) {
+  const key = ({ id, name, type, value }) => id || (name && `${name} ${type} ${value}`);
+  const focused = key(document.activeElement);
+  patch(old, fresh);
+  if (!focused || document.activeElement !== document.body) return;
+  const controls = [...document.querySelectorAll("input, select, button")];
+  controls.find((control) => key(control) === focused)?.focus({ preventScroll: true });
 }
 
 async function show(query) {
@@ -62,7 +88,7 @@ async function show(query) {
   await queue;
   const page = parse(await (await request(location.pathname + query)).text());
   if (seen !== changes || leaving) return false;
-  patch(one("main"), page.querySelector("main"));
+  update(one("main"), page.querySelector("main"));
   document.title = page.title;
   return true;
 }
@@ -72,6 +98,7 @@ async function refresh() {
   if (!uploading) say("Reading the files…");
   if (refreshing) return;
   refreshing = true;
+  working(+1);
   try {
     while (!(await show("?wait=true")) && !leaving);
     if (!leaving) say("");
@@ -79,16 +106,17 @@ async function refresh() {
     say(error.message);
   }
   refreshing = false;
+  working(-1);
 }
 
 function enqueue(task, report = say) {
   changes += 1;
-  const done = queue.then(task).then(
+  working(+1);
+  queue = queue.then(task).then(
     () => true,
     (error) => (say(""), report(error.message), false),
   );
-  queue = done;
-  return done;
+  return (queue = queue.finally(() => working(-1)));
 }
 
 const save = () => post(form().action, [...new FormData(form())]);
@@ -97,26 +125,28 @@ const save = () => post(form().action, [...new FormData(form())]);
 async function changeFiles(task) {
   await task();
   const page = parse(await (await request(location.pathname)).text());
-  // Patching moves nodes out of the page, so it is asked first.
+  // With its last file, the form loses every choice. Otherwise what is being typed must stay.
   if (!page.querySelector("[name='files.data'], [name='files.samples']")) {
-    return patch(one("main"), page.querySelector("main"));
+    return update(one("main"), page.querySelector("main"));
   }
-  for (const zone of page.querySelectorAll("[data-field]")) patch(document.getElementById(zone.id), zone);
+  for (const zone of page.querySelectorAll("[data-field], #notice")) {
+    update(document.getElementById(zone.id), zone);
+  }
 }
 
+// Each of `files` is a path and a file. The server sorts what is given as data into its fields.
 async function upload(zone, files, asSet) {
   const field = zone.dataset.field;
   const report = (message) => {
     Object.assign(one(`#problem-${field}`), { textContent: message, hidden: false });
   };
-  files = files.filter((file) => !/^[.~]/.test(file.name));
-  if (!files.length) return;
-  if (field !== "data" && files.length > 1) return report("Give one file here.");
+  files = files.filter(([path]) => !/(^|\/)(\.|~\$|__MACOSX)/.test(path));
+  if (!files.length) return report("That holds no file, or only hidden ones.");
   const send = async () => {
     const tickets = [];
-    for (const file of files) {
+    for (const [path, file] of files) {
       say(`Copying ${file.name} (${tickets.length + 1} of ${files.length})…`);
-      const url = `/incoming?name=${encodeURIComponent(file.name)}`;
+      const url = `/incoming?name=${encodeURIComponent(path)}`;
       tickets.push(await (await request(url, { method: "POST", body: file })).json());
     }
     await post(`${form().action}/files/${field}?as_set=${asSet}`, tickets);
@@ -134,35 +164,45 @@ async function go(url) {
   leaving = await enqueue(async () => location.assign((await post(url)).url));
 }
 
+async function filesIn(entry) {
+  const asked = (ask) => new Promise((done, fail) => ask(done, fail));
+  if (entry.isFile) return [[entry.fullPath, await asked(entry.file.bind(entry))]];
+  const [reader, found] = [entry.createReader(), []];
+  for (let batch; (batch = await asked(reader.readEntries.bind(reader))).length; ) found.push(...batch);
+  return (await Promise.all(found.map(filesIn))).flat();
+}
+
 async function droppedFiles(transfer) {
   const entries = [...transfer.items].map((item) => item.webkitGetAsEntry());
-  const [files, folder] = [[...transfer.files], entries.find((entry) => entry?.isDirectory)];
-  if (!folder) return [files, false];
-  const [reader, found] = [folder.createReader(), []];
-  for (let batch; (batch = await new Promise((done) => reader.readEntries(done))).length; ) {
-    found.push(...batch.filter((entry) => entry.isFile));
-  }
-  return [await Promise.all(found.map((entry) => new Promise((done) => entry.file(done)))), true];
+  if (!entries.some((entry) => entry?.isDirectory)) return named(transfer.files);
+  return (await Promise.all(entries.filter(Boolean).map(filesIn))).flat();
 }
+
+const named = (files) => [...files].map((file) => [file.webkitRelativePath || file.name, file]);
 
 document.addEventListener("input", async ({ target }) => {
   if (target.type === "file") {
-    const files = [...target.files];
+    const files = named(target.files);
     target.value = "";
-    return upload(target.closest("[data-field]"), files, "asSet" in target.dataset);
+    return files.length && upload(target.closest("[data-field]"), files, "asSet" in target.dataset);
   }
-  if (target.dataset.resets) form().elements[target.dataset.resets].value = "";
-  const url = "post" in target.dataset && target.value;
-  if (await enqueue(url ? () => changeFiles(() => post(url)) : save)) refresh();
+  if (!target.name) return;
+  for (const name of target.dataset.resets?.split(" ") ?? []) form().elements[name].value = "";
+  if (await enqueue(save)) refresh();
 });
 
+// A list whose choice does something has a button, so that arrow keys can browse it first.
 document.addEventListener("click", async ({ target }) => {
-  const { go: next, post: url, confirm: question, unfilter } = target.dataset;
-  if (question && !confirm(question)) return;
+  const button = target.closest("button");
+  const { go: next, post: url, with: control, confirm: question, filter } = button?.dataset ?? {};
+  const { value, selectedIndex } = document.getElementById(control) ?? {};
+  if (selectedIndex === 0 || (question && !confirm(question))) return;
   if (next) return go(next);
-  if (unfilter !== undefined) target.closest("fieldset").remove();
-  else if (!url) return;
-  if (await enqueue(url ? () => changeFiles(() => post(url)) : save)) refresh();
+  if (filter === "remove") button.closest("fieldset").remove();
+  else if (filter === "add") {
+    button.after(Object.assign(document.createElement("input"), { type: "hidden", name: "filter", value }));
+  } else if (!url) return;
+  if (await enqueue(url ? () => changeFiles(() => post(url, value)) : save)) refresh();
 });
 
 document.addEventListener("submit", (event) => {
@@ -172,7 +212,9 @@ document.addEventListener("submit", (event) => {
 
 // Enter in a field would start a run, and every run counts.
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target.matches("input:not([type=file])")) event.preventDefault();
+  if (event.key !== "Enter" || !event.target.matches("input:not([type=file])")) return;
+  event.preventDefault();
+  one(`[data-with="${event.target.id}"]`)?.click();
 });
 
 // The browser can point to a wrong number only if it is in view.
@@ -187,7 +229,7 @@ for (const name of ["dragover", "dragleave", "drop"]) {
     event.preventDefault(); // or the browser would leave the page, to show a file dropped astray
     const zone = event.target.closest?.("[data-field]");
     zone?.classList.toggle("over", name === "dragover");
-    if (zone && name === "drop") upload(zone, ...(await droppedFiles(event.dataTransfer)));
+    if (zone && name === "drop") upload(zone, await droppedFiles(event.dataTransfer), false);
   });
 }
 
@@ -200,12 +242,16 @@ function fitReport() {
   const content = frame?.contentDocument?.querySelector("main");
   if (!content) return;
   const fit = () => (frame.style.height = `${content.offsetHeight + 2}px`);
-  new ResizeObserver(fit).observe(frame);
+  const observer = new ResizeObserver(() => requestAnimationFrame(fit));
+  for (const part of [frame, content]) observer.observe(part);
   fit();
 }
 document.addEventListener("load", fitReport, true);
 fitReport();
 
+// The page came with the form that was changed last, which may be another tab's.
+if (form()) await show(location.search).catch((error) => say(error.message));
+document.body.classList.remove("loading");
 one(".problem:not([hidden])")?.scrollIntoView({ block: "center" });
 if ("unread" in one("main").dataset) refresh();
 while ("live" in one("main").dataset) {

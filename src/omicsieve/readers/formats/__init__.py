@@ -56,10 +56,15 @@ def has_own_container(source: Source) -> bool:
     return source.path.is_dir() or any(format.claims(source, ReadOptions()) for format in named)
 
 
+def format_of(source: Source, options: ReadOptions | None = None) -> Format | None:
+    """None for a plain table."""
+    possible = (one for one in _formats() if one.takes_folders or not source.path.is_dir())
+    return next((one for one in possible if one.claims(source, options or ReadOptions())), None)
+
+
 def read_file(source: Source, options: ReadOptions) -> ParsedTable | Grid:
-    for format in _formats():
-        if (format.takes_folders or not source.path.is_dir()) and format.claims(source, options):
-            return format.read(source, options)
+    if (format := format_of(source, options)) is not None:
+        return format.read(source, options)
     if uses := {".cls": ["samples"], ".gmt": ["keep", "drop"]}.get(source.suffix):
         advice = " or ".join(map(option, uses))
         raise InputError(f"{source.name} holds no measurements. Give it as {advice}.")
