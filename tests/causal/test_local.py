@@ -6,6 +6,7 @@ import pytest
 
 import omicsieve as sv
 from benchmarks.causal_networks import wide_table
+from omicsieve.causal import linear
 from tests import support
 from tests.causal.tables import draw, draw_categories, edges_of
 
@@ -145,3 +146,19 @@ def test_knowledge_shapes_the_local_search():
     assert "b" not in sv.neighbours(table, "t", forbidden=[("b", "t"), ("t", "b")])
     last = around(table, tiers=[list(table.columns.drop("t")), ["t"]])
     assert set(last.members["role"]) == {"parent"}
+
+
+def test_a_long_search_finds_the_same_once_it_correlates_all_pairs(monkeypatch):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(1500, 320)) + rng.normal(size=(1500, 32)).repeat(10, axis=1)
+    table, switches = pd.DataFrame(values).add_prefix("g"), []
+    correlate_all = linear.LinearTests._correlate_all
+    monkeypatch.setattr(
+        linear.LinearTests, "_correlate_all", lambda self: switches.append(correlate_all(self))
+    )
+    switched = sv.markov_blanket(table, "g0")
+    assert len(switches) == 1
+    monkeypatch.setattr(linear, "_ALL_PAIRS", 0)
+    assert sv.markov_blanket(table, "g0") == switched
+    assert len(switches) == 1
+    assert len(switched) >= 5

@@ -8,8 +8,8 @@ from omicsieve.causal.variables import MAX_LEVELS, Variables
 from omicsieve.runtime.arrays import Floats, Ints
 from omicsieve.stats.columns import covariate_basis, orthonormal_basis, project
 
-# Up to this many columns, all their correlations are worked out at the start; and up to the
-# second number, for a search that will test all pairs.
+# Up to this many columns, all their correlations are worked out at the start. Up to the
+# second number, they are for a search that will test all pairs, or that has tested many.
 _NARROW, _ALL_PAIRS = 300, 4000
 
 
@@ -25,11 +25,20 @@ class LinearTests(Tests):
         self._starts, self._widths = np.full(self.size, -1), np.ones(self.size, np.int64)
         self._store, self._filled, self._gram = np.empty((0, n)), 0, np.empty((0, 0))
         n_columns = np.clip(variables.levels - 1, 1, MAX_LEVELS).sum()
+        # One matrix product gives all pairs for the price of this many single ones.
+        self._pairs_left = n_columns**2 / 10 if n_columns <= _ALL_PAIRS else np.inf
         if n_columns <= (_ALL_PAIRS if all_pairs else _NARROW):
-            rows, self._widths = self.columns(np.arange(self.size))
-            self._starts, self._gram = np.cumsum(self._widths) - self._widths, rows @ rows.T
+            self._correlate_all()
+
+    def _correlate_all(self) -> None:
+        rows, self._widths = self.columns(np.arange(self.size))
+        self._starts, self._gram = np.cumsum(self._widths) - self._widths, rows @ rows.T
 
     def largest_p(self, query: Query) -> Floats:
+        if not len(self._gram):
+            self._pairs_left -= (1 + len(query.pool)) * (1 + len(query.pool) + len(query.ys))
+            if self._pairs_left < 0:
+                self._correlate_all()
         if len(self._gram) or len(query.pool) or len(query.ys) <= _NARROW:
             if not len(self._gram):
                 self._load(np.concatenate(([query.x], query.pool, query.ys)))
