@@ -19,6 +19,7 @@ WIDTHS = (
 )  # features of each block, which the subsamples take in turn
 DENSEST_GAP = 0.75  # relative to the emptier of the two groups beside it
 _MOST_IN_SUBSAMPLE = 400
+_MOST_IN_TREE = 2000
 
 
 def least_size(samples: int, count: int = 2) -> int:
@@ -92,14 +93,12 @@ def cluster(table: Table, rows: Ints, count: int, subsamples: int, seed: int) ->
     that rests least on particular samples and features. But subsamples can all miss a faint gap.
     So the search on all rows, which is the one that was tested, stands where it alone has a gap.
     """
-    from scipy.cluster.hierarchy import fcluster, linkage
-
     view = Samples.of(table, rows).view(least_size(len(rows), count), spawn(seed, "all"))
     direct = view.search(count)[-1]
     seeds = (spawn(seed, "subsample", number) for number in range(subsamples))
     resampled = np.array([_on_subsample(table, rows, count, *pair) for pair in enumerate(seeds)])
-    tree = linkage(np.sqrt(1 - together(resampled[:, rows]))[np.triu_indices(len(rows), 1)], "ward")
-    agreed = settle(view.points, fcluster(tree, count, "maxclust").astype(np.int64) - 1, count)
+    labels = consensus_groups(resampled[:, rows], count, spawn(seed, "tree"))
+    agreed = settle(view.points, labels, count)
     own, other = agreed.gap(view.points), direct.gap(view.points)
     lost = view.is_apart(other) and (not view.is_apart(own) or own.evidence < other.evidence / 2)
     short = agreed.sizes.min() < view.points.least
@@ -114,12 +113,32 @@ def _on_subsample(table: Table, rows: Ints, count: int, number: int, seed: int) 
     return view.assign(view.search(count)[-1], table.values, table.batches)
 
 
+def consensus_groups(resampled: Ints, count: int, seed: int) -> Ints:
+    """Ward's groups on the consensus matrix. That grows as the square of the samples, so a large
+    cohort's tree is of a random part. The rest join the group that they are most often with."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    n = resampled.shape[1]
+    part = np.sort(np.random.default_rng(seed).permutation(n)[:_MOST_IN_TREE])
+    distances = np.sqrt(1 - together(resampled[:, part]))[np.triu_indices(len(part), 1)]
+    groups = fcluster(linkage(distances, "ward"), count, "maxclust") - 1
+    members = _memberships(resampled)
+    usual = [members[part[groups == group]].mean(axis=0) for group in range(groups.max() + 1)]
+    labels: Ints = (members @ np.transpose(usual)).argmax(axis=1)
+    labels[part] = groups
+    return labels
+
+
 def together(resampled: Ints) -> Floats:
     """The consensus matrix: how often each two samples are in one group."""
-    members = np.eye(resampled.max() + 1, dtype=np.float32)[resampled.T].reshape(
-        len(resampled.T), -1
-    )
+    members = _memberships(resampled)
     return np.asarray(members @ members.T, np.float64) / len(resampled)
+
+
+def _memberships(resampled: Ints) -> Array:
+    """A row for each sample, with an indicator for each group of each subsample."""
+    indicators = np.eye(resampled.max() + 1, dtype=np.float32)[resampled.T]
+    return indicators.reshape(len(indicators), -1)
 
 
 def matching(labels: Ints, wanted: Ints, count: int) -> Ints:
