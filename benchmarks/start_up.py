@@ -63,7 +63,7 @@ def compare(folder, trees):
     def work(tree):
         return run(tree, [*commands(folder)["compare"][:-1], tempfile.mkdtemp(dir=folder)])
 
-    return in_turns("compare, 250 x 30,000", trees, work, 3)
+    return in_turns("compare, 250 x 30,000", trees, work, 2)
 
 
 def main():
