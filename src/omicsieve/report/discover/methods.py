@@ -31,6 +31,10 @@ _STATISTICS = {
         "of its z score in the training folds,"
     ),
 }
+_SURVIVAL_SCORES = (
+    "Any least-squares fit was to the martingale residuals, and a Cox model of the held-out scores "
+    "turned the score into a log relative hazard."
+)
 _STABILITY = "Nogueira S, Sechidis K, Brown G (2018). J Mach Learn Res 18(174):1-54."
 
 
@@ -103,6 +107,7 @@ def methods_paragraphs(discovery: Discovery) -> list[str]:
         f"{tried(Learner)}.",
         "Predictions were calibrated on the inner held-out scores, and any threshold was fixed "
         "in training.",
+        *[_SURVIVAL_SCORES] * (outcome.risk_sets is not None),
         *outcome.purpose_methods(),
         "The final model is the result of that search on all samples.",
         *(line for line in summary.decisions if line not in advice),
