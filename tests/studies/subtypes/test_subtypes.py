@@ -96,7 +96,9 @@ def test_no_subtypes_is_an_ordinary_result(tmp_path, cli):
 def test_groups_that_are_asked_for_are_not_called_subtypes():
     result = run(planted(shift=0)[0], clusters=3)
     assert (result.clusters, result.finding) == (3, "imposed")
-    assert "but none is stable" in result.verdict.split(". ")[0]
+    first_sentence = result.verdict.split(". ")[0]
+    assert "but they are no more distinct than cuts" in first_sentence
+    assert "none is stable" in first_sentence
     assert result.model.stored.doubt == result.verdict
     assert result.agreement.estimate < 0.75
     assert max(g.stability for g in result.groups) < 0.75

@@ -53,12 +53,9 @@ def judge(
     if cohort.batches is None and not any(tie.kind == "batch" for tie in causes):
         caveats.append("a batch effect is not ruled out, as no batches are named")
     if finding == "imposed":
-        lines = [
-            f"The {len(sizes)} groups that were asked for, of {samples}, are no more distinct "
-            f"than cuts through one population ({p}).",
-            *(f"{caveat[0].upper()}{caveat[1:]}." for caveat in caveats),
-        ]
-        caveats = []
+        caveats.insert(0, f"they are no more distinct than cuts through one population ({p})")
+        claim = f"The samples were divided into the {len(sizes)} groups that were asked for"
+        lines = [headline(claim, caveats, f"they have {samples}")]
     else:
         claim = f"The cohort falls into {len(sizes)} distinct {'groups' if causes else 'subtypes'}"
         lines = [headline(f"{claim} ({p})", caveats, f"they have {samples}")]
