@@ -3,7 +3,7 @@
     python -m benchmarks.growth [COMMAND...] [--inputs classes survival counts] [--reports]
 
 Each is called from Python on one core, from CSV files to its result; with `--reports`, to its
-folder. `compare` and `causal` run two resamples, since all are alike.
+folder. `compare`, `causal` and `audit` run few resamples, since all are alike.
 `python -m benchmarks.growth relieff` measures ReliefF's memory on a tall table instead.
 """
 
@@ -87,7 +87,7 @@ def calls(folder, kind, n, p, reports):
         "compare": lambda: sv.compare(read(), subsamples=2, **run),
         "causal": lambda: sv.causal_structure(read(), bootstraps=2, **run),
         "plan": lambda: sv.plan(read(), **run),
-        "audit": lambda: sv.audit("quick", read(), **run),
+        "audit": lambda: sv.audit("quick", read(), permutations=5, **run),
     }
 
 
@@ -121,7 +121,7 @@ def rows_of(kind, commands, n, p, reports):
                 "MB, 10 x samples": round(tall[1]),
                 "MB, 10 x features": round(wide[1]),
             }
-            print(row, file=sys.stderr)
+            print(*row.values(), file=sys.stderr)
             yield row
 
 
