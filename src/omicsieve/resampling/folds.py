@@ -53,8 +53,9 @@ def balanced_parts(strata: Ints, units: Ints, shares: Floats, rng: np.random.Gen
 @kernel
 def _deal(holdings: Floats, order: Ints, shares: Floats) -> Ints:
     units, strata = holdings.shape
-    parts, held, sizes = np.empty(units, np.int64), np.zeros((len(shares), strata)), shares * 0
-    totals = np.full(strata, 1e-9)
+    parts, held = np.empty(units, np.int64), np.zeros((len(shares), strata))
+    sizes, totals = np.zeros(len(shares)), np.empty(strata)
+    totals.fill(1e-9)
     for unit in range(units):
         for stratum in range(strata):
             totals[stratum] += holdings[unit, stratum]

@@ -4,7 +4,8 @@ Importing and starting Numba takes a third of a short command, so one that calls
 `predict`, does without it.
 
 Numba's cache does not notice a change to a kernel in another file, so a kernel calls only
-kernels of its own file.
+kernels of its own file. Each form of `np.full`, `np.ones` or array expression in a kernel adds
+tenths of a second to a first run, so those of the default protocol fill `np.empty` instead.
 """
 
 from collections.abc import Callable

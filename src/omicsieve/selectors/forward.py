@@ -89,13 +89,15 @@ def _select(
     """A Cholesky factorisation of the penalised Gram matrix that pivots on the gain. `features`
     has a row for each feature, and `further` a row for each further sample."""
     width, n = features.shape
-    factor, norms = np.empty((size, width)), np.full(width, ridge)
+    factor, norms = np.empty((size, width)), np.empty(width)
+    free = np.empty(width, np.bool_)
     for j in range(width):
+        norms[j], free[j] = ridge, True
         for i in range(n):
             norms[j] += features[j, i] ** 2
         for i in range(len(further)):
             norms[j] += further[i, j] ** 2
-    chosen, gains, free = np.empty(size, np.int64), np.empty(size), np.ones(width, np.bool_)
+    chosen, gains = np.empty(size, np.int64), np.empty(size)
     for step in range(size):
         best, best_gain = 0, -1.0
         for j in range(width):

@@ -18,7 +18,10 @@ def fit_prefixes(
     `widths` ascend, and each fit is warm-started. Targets are 0 or 1.
     """
     n, size = values.shape[0], widths[-1] + 1
-    design, ridge = np.ones((size, n)), np.full(size, 1e-9)
+    design, ridge = np.empty((size, n)), np.empty(size)
+    ridge[0] = 1e-9
+    for i in range(n):
+        design[0, i] = 1.0
     for j in range(1, size):
         ridge[j] = penalties[j - 1]
         for i in range(n):
