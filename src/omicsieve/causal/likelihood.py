@@ -31,6 +31,8 @@ class ScoreTests(Tests):
         self.size, self._variables, self._linear = len(variables), variables, linear
         self._scale = np.sqrt(len(variables.rows))
         self._share = variables.n_units / len(variables.rows)
+        # The searches around a variable's neighbours meet the same sets again and again.
+        self._cox_fits: dict[bytes, Floats] = {}
 
     def largest_p(self, query: Query) -> Floats:
         chunks = column_chunks(len(self._variables.rows), len(query.ys))
@@ -43,7 +45,9 @@ class ScoreTests(Tests):
         for number, subset in enumerate(query.subsets):
             wanted = np.zeros(len(widths), np.bool_)
             wanted[subset[subset >= 0]] = True
-            given = np.vstack((nuisance, rows[wanted[owners]]))
+            places = np.flatnonzero(wanted[owners])
+            places = places[query.pool[owners[places]].argsort(kind="stable")]
+            given, members = np.vstack((nuisance, rows[places])), query.pool[owners[places]]
             if not (is_open := answers[:, LOG_P] <= query.log_alpha).any():
                 break
             is_open &= (query.ys[:, None] != query.pool[wanted[:n_pool]]).all(axis=1)
@@ -53,7 +57,7 @@ class ScoreTests(Tests):
             design = np.ascontiguousarray(np.vstack((given, rows[wanted[owners]])).T * self._scale)
             parts = [
                 _score_tests(design, len(given), widths[wanted], *terms)
-                for terms in self._null_models(query.x, design, len(given))
+                for terms in self._null_models(query.x, design, len(given), members)
             ]
             statistic, df = sum(parts, np.zeros((2, is_open.sum())))
             statistic *= self._share
@@ -73,20 +77,21 @@ class ScoreTests(Tests):
             events = int(counts.sum() - counts.max())
         return events * self._share / EVENTS_PER_COLUMN
 
-    def _null_models(self, x: int, design: Floats, n_given: int) -> Iterator[_Terms]:
+    def _null_models(self, x: int, design: Floats, n_given: int, members: Ints) -> Iterator[_Terms]:
+        """`members` are the variables of the given columns, after the covariates'."""
         table, given = self._variables, np.ascontiguousarray(design[:, :n_given])
         if table.risk_sets is not None and not table.levels[x]:
-            yield _cox(table.risk_sets, given, design)
+            if n_given and (key := members.tobytes()) not in self._cox_fits:
+                self._cox_fits[key] = table.risk_sets.fit(given, np.full(n_given, _RIDGE))
+            fitted = given @ self._cox_fits[key] if n_given else np.zeros(len(given))
+            yield _cox(table.risk_sets, fitted, design)
             return
         codes = table.values(np.array([x]))[:, 0]
         for level in np.unique(codes)[:-1]:
             yield _logistic(codes == level, np.flatnonzero(codes >= level), given, design)
 
 
-def _cox(risk_sets: RiskSets, given: Floats, design: Floats) -> _Terms:
-    fitted = np.zeros(len(given))
-    if given.shape[1]:
-        fitted = given @ risk_sets.fit(given, np.full(given.shape[1], _RIDGE))
+def _cox(risk_sets: RiskSets, fitted: Floats, design: Floats) -> _Terms:
     _, expected, means = risk_sets.terms(fitted, design)
     return risk_sets.event - expected, expected, means
 
