@@ -23,7 +23,7 @@ def audit_page(summary: AuditSummary) -> Page:
         ),
         Fact(
             "Above chance by",
-            f"{optimism.estimate:+.2f}",
+            f"{optimism.estimate:+z.2f}",
             f"95% interval {optimism.low:+.2f} to {optimism.high:+.2f}",
         ),
     ]

@@ -76,7 +76,7 @@ def _table(table: pd.DataFrame, reference: str) -> pd.DataFrame:
         "CPU s": table["cpu_seconds"],
         "Rank": table["rank" if "rank" in table else "mean_rank"].map("{:.1f}".format),
         f"Against {reference} (95% interval)": [
-            "" if name == reference else f"{gain:+.3f} ({low:+.3f} to {high:+.3f})"
+            "" if name == reference else f"{gain:+z.3f} ({low:+.3f} to {high:+.3f})"
             for name, gain, low, high in gains.itertuples(index=False)
         ],
     }

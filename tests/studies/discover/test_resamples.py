@@ -1,6 +1,7 @@
 """How many permutations and repeats run, and what they cost in memory."""
 
 import gc
+import json
 import tracemalloc
 
 import numpy as np
@@ -11,6 +12,7 @@ import omicsieve as sv
 from omicsieve.data.cohort import Cohort
 from omicsieve.protocol import prepare, search
 from omicsieve.protocol.search import Search
+from omicsieve.runtime.progress import PROGRESS_FILE
 from omicsieve.runtime.workers import Workers
 from omicsieve.studies.discover.outer import Job
 from omicsieve.studies.discover.permutation import permutation_test
@@ -114,3 +116,11 @@ def test_one_prepared_copy_of_a_large_table_is_alive_and_the_result_is_the_same(
         gc.enable()
     assert found == expected
     assert peak < 2 * values.nbytes
+
+
+def test_progress_counts_the_permutations(tmp_path, monkeypatch):
+    monkeypatch.setenv(PROGRESS_FILE, str(tmp_path / "progress"))
+    default_test(support.cohort(effect=1.5))
+    steps = [json.loads(line) for line in (tmp_path / "progress").read_text().splitlines()]
+    assert steps[-1] == ["Permutations", 999, 999]
+    assert [done for _, done, _ in steps] == sorted(done for _, done, _ in steps)

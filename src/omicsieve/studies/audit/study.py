@@ -122,7 +122,7 @@ def _on_shuffled_labels(analysis: Analysis, seed: int) -> float:
 def _verdict(optimism: Interval, chance: float, observed: float, caveats: list[str]) -> str:
     figures = (
         f"on shuffled labels it reports {chance + optimism.estimate:.2f} on average, "
-        f"{optimism.estimate:+.2f} from chance (95% interval {optimism.low:+.2f} to "
+        f"{optimism.estimate:+z.2f} from chance (95% interval {optimism.low:+.2f} to "
         f"{optimism.high:+.2f})"
     )
     if optimism.low > TOLERANCE:

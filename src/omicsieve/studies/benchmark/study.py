@@ -224,7 +224,7 @@ def _verdict(standings: list[Standing], best: Standing, caveats: list[str]) -> s
     text = headline(f"{start} ranks best of {len(standings)}", caveats, f"it has {figures}")
     if best is not reference:
         text += (
-            f" Its difference from {reference.protocol} is {best.difference:+.3f} (95% interval "
+            f" Its difference from {reference.protocol} is {best.difference:+z.3f} (95% interval "
             f"{best.difference_low:+.3f} to {best.difference_high:+.3f})."
         )
     return f"{text} Being picked flatters a winner's score, so confirm it on other cohorts."

@@ -59,15 +59,16 @@ class PermutedScore:
         """Number 0 is the data as observed."""
         n, targets = self._residuals.shape
         step = max(min(_AT_ONCE, _MOST_CELLS // n) // targets, 1)
-        starts, found = range(numbers.start, numbers.stop, step), list[float]()
-        with progress("Permutations", len(starts)) as advance:
-            for start in starts:
+        found: list[float] = []
+        with progress("Permutations", numbers[-1], max(numbers[0] - 1, 0)) as advance:
+            for start in numbers[::step]:
                 rng = np.random.default_rng(spawn(self._seed, "permutation", start))
                 sources = self.exchanges.draws(min(step, numbers.stop - start), rng)
                 if start == 0:
                     sources[0] = np.arange(n)
                 found += self._measured(sources, workers)
-                advance()
+                for _ in range(len(sources) - (start == 0)):
+                    advance()
         return found
 
     def _measured(self, sources: Ints, workers: Workers) -> Iterator[float]:
