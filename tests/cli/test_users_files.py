@@ -1,13 +1,14 @@
 """No command and no `save` deletes a file of the user's, or an input."""
 
 import shutil
+import zipfile
 
 import pytest
 
 import omicsieve as sv
 from omicsieve.runtime.manifest import read_manifest
 from omicsieve.runtime.result_names import result_names
-from tests.support import protocol, simulate, write_study
+from tests.support import ROOT, protocol, simulate, write_study
 
 
 def snapshot(folder):
@@ -120,3 +121,20 @@ def test_the_working_folder_takes_a_result_whose_names_were_foretold(cli, study,
     assert snapshot(tmp_path).items() > before.items()
     foretold = {path for name in result_names(command[0]) for path in tmp_path.glob(name)}
     assert foretold == {tmp_path / name for name, _ in read_manifest(tmp_path)}
+
+
+def test_an_empty_folder_is_filled_in_place_as_a_mount_point_must_be(cli, study, tmp_path):
+    (volume := tmp_path / "volume").mkdir()
+    before = volume.stat().st_ino
+    assert cli("validate", "res", *study, "--out", volume).code == 0
+    assert (volume.stat().st_ino, (volume / "result.json").exists()) == (before, True)
+
+
+def test_a_result_of_the_first_release_keeps_its_edited_methods_text(cli, study, write, tmp_path):
+    """It has no record of the files that were written, so nothing shows that one was edited."""
+    with zipfile.ZipFile(ROOT / "tests/stored/version_1.zip") as stored:
+        write(stored.read("discover.json"), "old/result.json")
+    write("my words", "old/methods.md")
+    before = snapshot(tmp_path)
+    run = cli("discover", *study, *QUICKLY, "--out", "old")
+    assert (snapshot(tmp_path), run.code, "no record" in run.err) == (before, 2, True)
