@@ -1,9 +1,9 @@
 """The CPU time of `differential` beside limma and PyDESeq2, on one thread.
 
-    python -m benchmarks.differential_speed [PYTHON_WITH_PYDESEQ2 [GENES_FOR_PYDESEQ2]]
+    python -m benchmarks.differential_speed [PYTHON_WITH_PYDESEQ2 [GENES]]
 
-Two classes and a covariate, on 20,000 features. PyDESeq2 fits one gene after another, so it may be
-given fewer, and its time is then multiplied up.
+Two classes and a covariate, on 20,000 features. On 1,000 samples PyDESeq2 gets only the first
+GENES of them, 8,000 by default, so its time there is a lower bound.
 """
 
 import os
@@ -85,8 +85,8 @@ def measure(n, assay, python, genes):
         code = LIMMA.format(folder=folder, features=FEATURES, prepared=prepared, repeats=repeats)
         (limma,), deseq = run_r(code), ""
         if python and assay == "counts":
-            printed = run_process(python, "-c", PYDESEQ2.format(folder=folder, genes=genes)).stdout
-            deseq = float(printed.split()[-1]) * FEATURES / genes
+            code = PYDESEQ2.format(folder=folder, genes=genes if n > 100 else FEATURES)
+            deseq = float(run_process(python, "-c", code).stdout.split()[-1])
     return {
         "Table": f"{n:,} x {FEATURES:,}, {assay}",
         "Statistics, s": ours,
@@ -98,7 +98,7 @@ def measure(n, assay, python, genes):
     }
 
 
-def main(python=None, genes=FEATURES):
+def main(python=None, genes=8000):
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     cases = [(n, assay) for assay in ("log", "counts") for n in (100, 1000)]
     print_table([measure(n, assay, python, int(genes)) for n, assay in cases])

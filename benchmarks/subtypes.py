@@ -44,7 +44,7 @@ x <- t(as.matrix(read.csv("{path}", row.names = 1)))
 x <- x[head(order(-apply(x, 1, var)), 2000), ]
 x <- x - apply(x, 1, median)
 time <- system.time(found <- suppressMessages(ConsensusClusterPlus(
-    x, maxK = 6, reps = {resamples}, pItem = 0.8, clusterAlg = "hc", distance = "pearson",
+    x, maxK = 6, reps = 100, pItem = 0.8, clusterAlg = "hc", distance = "pearson",
     seed = 1)))
 pac <- sapply(2:6, function(k) {{ m <- found[[k]]$consensusMatrix; mean(m > 0.1 & m < 0.9) }})
 cat(time[1] + time[2], found[[{count}]]$consensusClass, found[[1 + which.min(pac)]]$consensusClass)
@@ -106,11 +106,11 @@ def read_real(name, batch=None):
     return sv.read(table, samples=folder / "samples.csv", outcome="class", batch=batch)
 
 
-def consensus_cluster_plus(frame, count, resamples=100):
+def consensus_cluster_plus(frame, count):
     """CPU seconds, the labels at `count`, and those at the number of the lowest PAC."""
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(path := Path(folder) / "table.csv", float_format="%.4f")
-        seconds, *labels = run_r(CONSENSUS.format(path=path, count=count, resamples=resamples))
+        seconds, *labels = run_r(CONSENSUS.format(path=path, count=count))
     return seconds, *np.reshape(labels, (2, -1)).astype(int)
 
 
@@ -177,19 +177,17 @@ def batches(seed):
 
 
 def speed(seed):
-    """The peer's time on 1,000 samples is drawn as a line through runs of 5 and 15 resamples."""
+    """The peer's time leaves out the start of R and the reading of the table, like the study's."""
     rows = []
     for n in (200, 1000):
         values = cases.planted(3, "correlated", np.random.default_rng(seed), (n, 2000))[0]
         table = pd.DataFrame(values).rename(index="s{}".format, columns="g{}".format)
-        if n == 200:
-            peer = np.median([consensus_cluster_plus(table, 3)[0] for _ in range(3)])
-        else:
-            few, more = (consensus_cluster_plus(table, 3, resamples)[0] for resamples in (5, 15))
-            peer = few + (more - few) * 9.5
-        cohort = sv.Cohort(table)
+        cohort, times = sv.Cohort(table), []
         assert n > 200 or sv.subtypes(cohort, jobs=1).clusters == 3  # which also loads the kernels
-        own = cpu_seconds(lambda c=cohort: sv.subtypes(c, jobs=1), 3 if n == 200 else 1, False)
+        for _ in range(5 if n == 200 else 1):  # in turns, so that other work slows both alike
+            own = cpu_seconds(lambda c=cohort: sv.subtypes(c, jobs=1), 1, False)
+            times.append((own, consensus_cluster_plus(table, 3)[0]))
+        own, peer = np.median(times, axis=0)
         with tempfile.TemporaryDirectory() as folder:
             table.to_csv(path := Path(folder) / "table.csv", float_format="%.4f")
             command = "subtypes", path, "--out", Path(folder) / "out", "--jobs", 1
