@@ -9,7 +9,7 @@ from omicsieve.runtime.workers import Workers
 from omicsieve.stats.agreement import adjusted_rand
 from omicsieve.studies.subtypes import panel, table
 from omicsieve.studies.subtypes.clustering import Samples
-from omicsieve.studies.subtypes.number import choose_number
+from omicsieve.studies.subtypes.number import _test, choose_number, margin
 
 
 def planted(count=2, n=60, p=120, shift=2.5, seed=0):
@@ -244,3 +244,20 @@ def test_the_breast_cancer_subtypes_are_found(shared):
     folder = shared / "data" / "breast_tcga"
     cohort = sv.read(folder / "mrna.csv.gz", samples=folder / "samples.csv", outcome="class")
     assert agreement(run(cohort), cohort.outcome.strata) > 0.8
+
+
+@pytest.mark.parametrize(("lead", "least", "most"), [(0.25, 0, 0.05), (4, 0.9, 1)])
+def test_a_cohort_a_little_rougher_than_its_references_is_not_significant(lead, least, most):
+    """Simulated gradients of 200 samples lead their references by about the smaller amount."""
+    gaps = np.ones((2000, 100, 1, 4))
+    gaps[..., 0] = np.random.default_rng(0).normal(5, 1, (2000, 100, 1))
+    gaps[:, 0, :, 0] += lead
+    assert least <= np.mean([_test(own, None, margin(200))[1] <= 0.05 for own in gaps]) <= most
+
+
+def test_a_faint_dip_is_no_gap_even_if_no_reference_has_one():
+    gaps = np.zeros((100, 2, 4))
+    gaps[..., 0] = np.random.default_rng(0).normal(-0.5, 0.3, (100, 2))
+    gaps[0, :, 0], gaps[0, :, 3] = (0.9, 1.1), 1
+    scores, p_values = _test(gaps, None, margin(100))
+    assert (scores.argmax(), *p_values) == (1, 1, 0.01)

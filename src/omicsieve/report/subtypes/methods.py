@@ -4,6 +4,7 @@ from omicsieve.errors import counted, joined
 from omicsieve.report.markdown import sections_markdown, software
 from omicsieve.stats.subspace import MOST_FEATURES
 from omicsieve.studies.subtypes import clustering, panel, ties
+from omicsieve.studies.subtypes.number import margin
 from omicsieve.studies.subtypes.study import SUBSAMPLES, Subtypes
 
 REFERENCES = [
@@ -38,7 +39,8 @@ def methods_paragraphs(found: Subtypes) -> list[str]:
         "scored by the shortfall of samples halfway between its two closest groups. The choice of "
         f"features, components and partitions was repeated on {summary.references} simulated "
         "single populations with the cohort's correlations and distributions, in which every "
-        f"valley of density had been filled. {allowing}"
+        "valley of density had been filled. A simulation counted against the cohort if it scored "
+        f"higher, or within {margin(summary.patients):.2f} standard deviations. {allowing}"
     )
     paragraphs = [" ".join([*data, *summary.decisions]), test]
     if summary.agreement is not None:

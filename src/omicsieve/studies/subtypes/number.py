@@ -21,6 +21,8 @@ _FIRST_REFERENCES, _HOPELESS = 19, 0.25  # The rest are not drawn after such a p
 # that the cohort is not one population, which a wrong number of groups says too.
 _CLEAR = 1.8
 _HANDICAP = 0.5  # standard deviations for each doubling, since few subtypes are likelier than many
+# Where hardly any reference has a gap, the faintest dip would be significant without this.
+_LEAST_EVIDENCE = 1.0
 
 
 class Candidate(BaseModel):
@@ -64,7 +66,7 @@ def choose_number(samples: Samples, given: int | None, seed: int, workers: Worke
     references = _REFERENCES_IF_SMALL if len(samples) < _SMALL else _REFERENCES
     for numbers in (range(_FIRST_REFERENCES), range(_FIRST_REFERENCES, references)):
         gaps += workers.map(_on_reference, job, numbers, "Single populations")
-        scores, p_values = _test(np.array(gaps), given)
+        scores, p_values = _test(np.array(gaps), given, margin(len(samples)))
         if (p_values[given - 2] if given else p_values.min()) >= _HOPELESS:
             break
     evidence = np.array(gaps)[:, :, 0]
@@ -88,6 +90,15 @@ def choose_number(samples: Samples, given: int | None, seed: int, workers: Worke
     return Number(best, float(p_value), len(gaps) - 1, candidates)
 
 
+def margin(samples: int) -> float:
+    """A reference that comes within so many standard deviations of the cohort counts against it.
+
+    References are fitted to the cohort and come out a little smoother, so a gradient scores above
+    its own. Like any fixed difference in density, that lead grows with the root of the samples.
+    """
+    return float(np.sqrt(samples)) / 50
+
+
 def _gaps(view: View, most: int) -> Floats:
     gaps = (partition.gap(view.points) for partition in view.search(most))
     return np.array([(*gap, view.is_apart(gap)) for gap in gaps])
@@ -101,7 +112,7 @@ def _on_reference(job: _Job, number: int) -> Floats:
     return _gaps(replace(job.samples, values=values).view(job.least, seed), job.most)
 
 
-def _test(gaps: Floats, given: int | None) -> tuple[Floats, Floats]:
+def _test(gaps: Floats, given: int | None, margin: float) -> tuple[Floats, Floats]:
     """The cohort's score and p-value for each number, from the gaps of the cohort (first) and the
     references. Groups without a valley between them score below all that have one. Unless the
     number is given, the cohort is set against each reference's best number."""
@@ -109,4 +120,6 @@ def _test(gaps: Floats, given: int | None) -> tuple[Floats, Floats]:
     scores = (evidence - evidence.mean(axis=0)) / (evidence.std(axis=0) + 1e-9)
     scores -= 100 * (1 - apart) + _HANDICAP * np.log2(np.arange(scores.shape[1]) + 2)
     rivals = scores if given else scores.max(axis=1, keepdims=True)
-    return scores[0], np.where(apart[0], (rivals >= scores[0]).mean(axis=0), 1.0)
+    faint = evidence[0] < _LEAST_EVIDENCE
+    p_values = np.where(faint | (apart[0] == 0), 1.0, (rivals >= scores[0] - margin).mean(axis=0))
+    return scores[0] - 100 * faint, p_values
