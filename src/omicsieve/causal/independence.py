@@ -12,6 +12,9 @@ from omicsieve.causal.settings import Settings
 from omicsieve.causal.variables import Variables
 from omicsieve.runtime.arrays import Bools, Floats, Ints
 
+# All subsets of up to three among seven variables, and into how many parts more are divided.
+_MOST_COX_FITS, _PARTS = 64, 6
+
 
 class DataTests(Tests):
     """Cox regression for survival, and linear regression for any other pair with a quantity.
@@ -41,7 +44,7 @@ class DataTests(Tests):
         if self.all_counts:
             return self.counts.largest_p(query)
         if x == self._survival:
-            return self._scores.largest_p(query)
+            return self._by_cox(query, np.arange(len(query.subsets)))
         if self._survival < 0 and not self._categorical[x]:
             return self.linear.largest_p(query)
         answers = empty_answers(len(ys))
@@ -71,7 +74,16 @@ class DataTests(Tests):
         if not usable.any():
             return empty_answers(1)
         swapped = query._replace(x=self._survival, ys=np.array([query.x]), drop_redundant=False)
-        return _on_subsets(self._scores, swapped, np.flatnonzero(usable))
+        return self._by_cox(swapped, np.flatnonzero(usable))
+
+    def _by_cox(self, query: Query, rows: Ints) -> Floats:
+        """Each of these `rows` of subsets needs a fit of its own. Of many, only those are fitted
+        that separate best in a linear regression of the martingale residuals."""
+        if len(rows) > _MOST_COX_FITS:
+            rough = query._replace(log_alpha=0.0)
+            best = [_on_subsets(self.linear, rough, part) for part in np.array_split(rows, _PARTS)]
+            rows = np.unique(np.vstack(best)[:, SUBSET]).astype(np.int64)
+        return _on_subsets(self._scores, query, rows)
 
 
 def _made_of(wanted: Bools, subsets: Ints) -> Bools:
