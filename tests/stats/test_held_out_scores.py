@@ -23,7 +23,7 @@ def fitted_in_each_fold(values, outcome, folds, design, power):
     return scores
 
 
-@pytest.mark.parametrize(("width", "power"), [(5, 1), (700, 3), (9000, 7)])
+@pytest.mark.parametrize(("width", "power"), [(5, 1), (700, 5), (9000, 7)])
 @pytest.mark.parametrize("n_covariates", [0, 2])
 def test_shared_products_equal_a_fit_in_each_fold(width, power, n_covariates):
     rng = np.random.default_rng(width)

@@ -20,7 +20,7 @@ from omicsieve.runtime.kernels import summing_kernel
 from omicsieve.stats.columns import regress_out
 
 # Under noise, about this many features carry most of the weight.
-_LEADING_FEATURES = 20
+_LEADING_FEATURES = 5
 _CHUNK = 512
 _CLIP = 2.5
 
