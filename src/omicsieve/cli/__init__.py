@@ -22,17 +22,11 @@ def program() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # pydantic would search every installed package for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    # Nearly all objects are libraries' and live to the end, so collecting garbage finds little,
-    # and freeing them one by one at exit is of no use. The first exit handler runs last.
+    # Nearly all objects are libraries' and live to the end, so searching them for garbage, during
+    # the imports and again at exit, would find little.
     gc.set_threshold(500_000)
-    status: list[int] = []
-    atexit.register(lambda: status and os._exit(status[0]))
-    try:
-        main()
-    except SystemExit as stop:
-        if isinstance(stop.code, int):
-            status.append(stop.code)
-        raise
+    atexit.register(gc.freeze)
+    main()
 
 
 def main(arguments: list[str] | None = None) -> None:
