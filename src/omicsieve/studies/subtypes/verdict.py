@@ -49,9 +49,8 @@ def judge(
         which = "none is" if len(unstable) == len(sizes) else which
         caveats.append(f"{which} stable under resampling")
     if recurs_rarely := 2 * recurring < len(studies):
-        caveats.append(
-            f"they recur in {f'only {recurring}' if recurring else 'none'} of {len(studies)} batches"
-        )
+        few = f"only {recurring}" if recurring else "none"
+        caveats.append(f"they recur in {few} of {len(studies)} batches")
     if cohort.batches is None and not any(tie.kind == "batch" for tie in causes):
         caveats.append("a batch effect is not ruled out, as no batches are named")
     if finding == "imposed":
