@@ -29,17 +29,25 @@ SHAPES = [
     ("standard search", 300, 45_000),
     ("standard search", 300, 450_000),
     ("quick discover", 100, 5_000_000),
-    ("quick discover", 10_000, 20_000),
 ]
 CORES = """
-import time, omicsieve as sv
-cohort = sv.read("{folder}/expression.csv.gz", samples="{folder}/samples.csv", outcome="class")
-sv.discover(cohort, permutations=1, jobs=1)
+import time, numpy as np, omicsieve as sv
+{cohort}
+sv.discover(cohort, "quick", permutations=1, jobs=2)
 for jobs in (1, 2) * 3:
     start = time.perf_counter()
     sv.discover(cohort, jobs=jobs)
     print(time.perf_counter() - start)
 """
+READ = 'cohort = sv.read("{0}/expression.csv.gz", samples="{0}/samples.csv", outcome="class")'
+COHORTS = {
+    "prostate": READ.format(SHARED / "data/prostate"),
+    "250 x 30,000": """
+X, y = np.random.default_rng(0).standard_normal((250, 30_000)), np.arange(250) % 2
+X[:, :10] += 0.6 * y[:, None]
+cohort = sv.Cohort(X, y)
+""",
+}
 
 
 def on_shape(work, n, p):
@@ -56,7 +64,7 @@ def on_shape(work, n, p):
 
 
 def on_cores(name):
-    times = run_python(CORES.format(folder=SHARED / "data" / name)).stdout.split()
+    times = run_python(CORES.format(cohort=COHORTS[name])).stdout.split()
     one, two = (median(map(float, times[start::2])) for start in (0, 1))
     return {"Default discover": name, "One core, s": one, "Two cores, s": two, "Gain": one / two}
 
@@ -66,4 +74,4 @@ if __name__ == "__main__":
     if "shapes" in parts:
         print_table([on_shape(*shape) for shape in SHAPES])
     if "cores" in parts:
-        print_table([on_cores(name) for name in ("leukemia", "prostate")])
+        print_table([on_cores(name) for name in COHORTS])

@@ -85,5 +85,5 @@ def test_a_quick_run_writes_and_explains_them(tmp_path):
     assert signature["q_value"].isna().equals(signature["role"] == "reference")
     count = (signature["q_value"] <= 0.1).sum()
     assert count >= 2
-    assert f"0.1 or less: {count} of" in (tmp_path / "result/report.html").read_text("utf-8")
+    assert f"0.1 or less for {count} of" in (tmp_path / "result/report.html").read_text("utf-8")
     assert "Katsevich" in (tmp_path / "result/methods.md").read_text("utf-8")
