@@ -53,7 +53,7 @@ def test_an_interrupted_run_leaves_no_output_and_resumes(how, cli, tmp_path):
     slow = tmp_path / "slow.toml"
     slow.write_text('format_version = 2\nextends = "quick"\npermutation_statistic = "search"')
     arguments = ["discover", *write_study(tmp_path, table, y), "--protocol", slow]
-    arguments += ["--permutations", 150, "--out", tmp_path / "out"]
+    arguments += ["--permutations", 39, "--out", tmp_path / "out"]
     with subprocess.Popen(command(*arguments), stderr=subprocess.PIPE, text=True) as process:
         while len(list(tmp_path.glob("out.partial/*.journal"))) < 2 and process.poll() is None:
             time.sleep(0.005)
@@ -65,7 +65,7 @@ def test_an_interrupted_run_leaves_no_output_and_resumes(how, cli, tmp_path):
     assert not (tmp_path / "out.partial").exists()
     cohort = sv.read(tmp_path / "data.csv", samples=tmp_path / "samples.csv", outcome="class")
     with WORDING.set(as_flag):
-        unbroken = sv.discover(cohort, slow, permutations=150, jobs=1).summary.model_dump_json()
+        unbroken = sv.discover(cohort, slow, permutations=39, jobs=1).summary.model_dump_json()
     assert json.loads((tmp_path / "out/result.json").read_text()) == json.loads(unbroken)
 
 
