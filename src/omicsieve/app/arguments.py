@@ -74,7 +74,7 @@ def refused_values(choices: Choices) -> dict[str, str]:
 
 def inputs_of(choices: Choices, uploads: Uploads, checked: bool = False) -> Inputs:
     files = present_files(choices, uploads)
-    blocks = _named(files.get("data", []), choices)
+    blocks, values = _named(files.get("data", []), choices), _values(choices, files)
     return Inputs(
         study=choices.study,
         model=next((upload.path for upload in files.get("model", [])), None),
@@ -82,10 +82,10 @@ def inputs_of(choices: Choices, uploads: Uploads, checked: bool = False) -> Inpu
             f"{name}=" * (len(blocks) > 1) + _path(upload, choices)
             for name, upload in blocks.items()
         ],
-        reading=only(Reading, _values(choices, files)),
-        standardise=bool(_values(choices, files).get("standardise")),
+        reading=only(Reading, values),
+        standardise=bool(values.get("standardise")),
         paths={upload.id: upload.path for found in files.values() for upload in found},
-        options=_values(choices, files) if checked else None,
+        options=values if checked else None,
     )
 
 

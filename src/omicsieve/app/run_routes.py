@@ -1,8 +1,6 @@
 """The list of runs, and each run's page, files and buttons."""
 
-import base64
 import csv
-import hashlib
 import io
 import re
 import zipfile
@@ -22,6 +20,7 @@ from omicsieve.app.pages import Space, Tab, render
 from omicsieve.app.runner import PREDICTIONS
 from omicsieve.app.runs import Run
 from omicsieve.protocol.model_file import DO_NOT_RELY
+from omicsieve.report.render import script_hash
 from omicsieve.runtime.spreadsheet import unescape
 
 router = APIRouter(prefix="/runs")
@@ -29,7 +28,7 @@ router = APIRouter(prefix="/runs")
 _SHOWN_PREDICTIONS = 200
 _LONG_DECIMAL = re.compile(r"-?\d+\.\d{5,}(e[-+]\d+)?")
 _SEARCH_SCRIPT = (package_files("omicsieve.report") / "templates/search.js").read_text("utf-8")
-_SEARCH_HASH = base64.b64encode(hashlib.sha256(_SEARCH_SCRIPT.encode()).digest()).decode()
+_SEARCH_HASH = script_hash(_SEARCH_SCRIPT)
 # The report styles itself and embeds its figures. It may run no script but the tables' search.
 _REPORT_POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'; "

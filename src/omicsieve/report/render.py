@@ -42,6 +42,11 @@ def summary_html(page: Page) -> str:
     return _templates().get_template("summary.html").render(page=page)
 
 
+def script_hash(text: str) -> str:
+    """By which a content security policy admits an inline script."""
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
 def _with_whole_intervals(text: str) -> str:
     return re.sub(r"(?<=[\d%]) to (?=[-+]?\d)", "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}", text)
 
@@ -68,7 +73,7 @@ def _templates() -> jinja2.Environment:
         has_long_word=has_long_word,
         with_whole_intervals=_with_whole_intervals,
         first_sentence_and_rest=lambda text: re.split(r"(?<=\.) (?![a-z])", text, maxsplit=1),
-        sha256=lambda text: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode(),
+        sha256=script_hash,
         anchor=lambda title: file_stem(title).lower(),
         runs=lambda items: itertools.groupby(items, lambda item: type(item).__name__),
     )

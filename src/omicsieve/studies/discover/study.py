@@ -172,10 +172,8 @@ def _summary(
     next_batch = new_batch(cohort.outcome, batches)
     permutation = permutation_test(job, search, workers)
     size, units = len(model.markers), len(np.unique(cohort.units))
-    outcome, compared = (
-        cohort.outcome,
-        questions.answer(cohort, assessment.tested, protocol.resampling),
-    )
+    outcome = cohort.outcome
+    compared = questions.answer(cohort, assessment.tested, protocol.resampling)
     leaks, ties = leaking_features(cohort), confounding.tied_columns(cohort)
     shares = _associated_shares(search)
     caveats = [
