@@ -7,7 +7,7 @@ from typing import Any
 from omicsieve.api.results import load_result
 from omicsieve.app.runs import Run
 from omicsieve.errors import InputError, counted
-from omicsieve.protocol.model_file import DO_NOT_RELY
+from omicsieve.protocol.model_file import DO_NOT_RELY, NO_SIGNAL_AT_DISCOVERY
 
 _SIGNALS = {"none": "no signal", "uncertain": "inconclusive", "confounded": "confounded"}
 _AGREEMENTS = {"worse": "worse than at discovery", "too few samples": "too few samples"}
@@ -26,7 +26,7 @@ def note_findings(run: Run, files: dict[str, Path], log: str) -> None:
         return
     doubts = _doubts(vars(result))
     run.message, run.finding = result.verdict, ", ".join([*_figures(result), *doubts])
-    run.is_doubtful = bool(doubts) or DO_NOT_RELY in result.verdict
+    run.is_doubtful = bool(doubts) or NO_SIGNAL_AT_DISCOVERY in result.verdict
 
 
 def _doubts(keys: dict[str, Any]) -> list[str]:

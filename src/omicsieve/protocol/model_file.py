@@ -23,6 +23,7 @@ from omicsieve.runtime.stored import read_versioned, readable_json
 FORMAT_VERSION = 2
 MAX_BYTES = 1 << 30
 DO_NOT_RELY = "Do not rely on this model."
+NO_SIGNAL_AT_DISCOVERY = "This model's discovery found no reliable signal."
 
 
 class ModelFile(BaseModel):
@@ -89,8 +90,7 @@ class ModelFile(BaseModel):
 
     def with_doubt(self, verdict: str) -> str:
         """The verdict of a later study of this model, led by the doubt if there is one."""
-        doubt = "This model's discovery found no reliable signal. "
-        return verdict if self.doubt is None else doubt + verdict
+        return verdict if self.doubt is None else f"{NO_SIGNAL_AT_DISCOVERY} {verdict}"
 
     @property
     def checksum(self) -> str:
